@@ -1,0 +1,1 @@
+"""The lab behind the Makefile. Only modules that run notebooks import Jupyter."""

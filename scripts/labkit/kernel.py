@@ -1,0 +1,137 @@
+"""Installs the private GoNB kernel and warms Go's build cache for it."""
+
+from __future__ import annotations
+
+import json
+import os
+import subprocess
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from . import install
+from .layout import (
+    BIN,
+    CELL_BIN,
+    JUPYTER,
+    PROJECT,
+    TOOLS,
+    InputError,
+    LabError,
+    go_env,
+    go_settings,
+    say,
+)
+from .steps import go_output, locked, once, run
+
+NAME = "gonb"
+DISPLAY_NAME = "Go (gonb)"
+
+# What cells use with no import line, after the project's own packages. Where
+# two share a name, the earlier one that has all the symbols used is taken.
+BY_NAME = (
+    "math/rand/v2",
+    "std",
+    "github.com/go-gota/gota/...",
+    "gonum.org/v1/plot/...",
+    "gonum.org/v1/gonum/...",
+    "github.com/janpfeifer/gonb/gonbui/...",
+)
+
+# Compiled ahead of the first cell, besides whatever the project imports.
+WARM = (
+    "github.com/go-gota/gota/dataframe",
+    "github.com/janpfeifer/gonb/gonbui/widgets",
+    "gonum.org/v1/gonum/stat/distuv",
+    "gonum.org/v1/plot/plotutil",
+)
+
+
+def set_up() -> None:
+    """Do whatever is still missing for notebooks to run."""
+    if "," in str(PROJECT):
+        raise InputError(f"GoNB cannot use a folder with a comma in its path; move {PROJECT}")
+    goroot, version = go_output("env", "GOROOT", "GOVERSION").splitlines()
+    with ThreadPoolExecutor(1) as pool:
+        python = pool.submit(install.python_packages, "lab")
+        install.go_tool("gonb")
+        sources = sorted((TOOLS / "cellgo").glob("*.go"))
+        once("cellgo", [*sources, version], CELL_BIN / "goimports", _build_cellgo)
+        inputs: list[Path | str] = [PROJECT / "go.mod", goroot, version, *BY_NAME, *WARM]
+        once("libraries", inputs, CELL_BIN / "packages.txt", _prepare_libraries)
+        _build_project()
+        python.result()
+    with locked("kernel"):
+        _write_spec(Path(goroot))
+
+
+def fetch_data() -> None:
+    """Try to put the public episodes in the cache, unless other data or none is wanted."""
+    command = PROJECT / "bin" / "agentdyn"
+    if os.environ.get("AGENTDYN_DATA") or os.environ.get("AGENTDYN_OFFLINE"):
+        return
+    argv: list[str | Path] = [command, "data", "fetch"]
+    if command.exists() and subprocess.run(argv, stdout=2, check=False).returncode == 0:
+        return
+    say("Going on without the public episodes: notebooks use the generated twin, and say so.")
+    os.environ["AGENTDYN_OFFLINE"] = "1"  # or every cell would wait for the same failure
+
+
+def _build_cellgo() -> None:
+    build: list[str | Path] = ["go", "build", "-v", "-buildvcs=false", "-o", CELL_BIN / "go", "."]
+    run("Building cellgo", build, go_env(), TOOLS / "cellgo")
+    (CELL_BIN / "goimports").unlink(missing_ok=True)
+    (CELL_BIN / "goimports").symlink_to("go")
+
+
+def _prepare_libraries() -> None:
+    """Download, compile and list the libraries, in a workspace like the one a cell has."""
+    env = {**os.environ, **go_settings()}
+    go = Path(go_output("env", "GOROOT").strip(), "bin", "go")
+    with tempfile.TemporaryDirectory() as name:
+        cell = Path(name).resolve()
+        run("Making a workspace", [go, "mod", "init", "cell"], env, cell)
+        run("Making a workspace", [go, "work", "init", ".", PROJECT], env, cell)
+        run("Compiling the libraries", [go, "build", "-v", *WARM], env, cell)
+        row = "{{.Name}}\t{{.ImportPath}}\t{{.Dir}}"
+        argv: list[str | Path] = [go, "list", "-e", "-find", "-f", row, *BY_NAME]
+        done = subprocess.run(argv, cwd=cell, env=env, text=True, capture_output=True, check=False)
+    if done.returncode != 0:
+        raise LabError(f"Listing the libraries failed:\n{done.stderr}")
+    (CELL_BIN / "packages.txt").write_text(done.stdout)
+
+
+def _build_project() -> None:
+    """Compile the packages and bin/agentdyn. A half-edited package must not lock its author out."""
+    build = ["go", "build", "-v", "-o", "bin/", "./pkg/...", "./cmd/..."]
+    try:
+        with locked("project"):
+            run("Compiling agentdyn", build, go_env())
+    except LabError as error:
+        say(f"{error}\nGoing on; cells that use these packages will fail.")
+
+
+def _write_spec(goroot: Path) -> None:
+    def literal(value: object) -> str:
+        return str(value).replace("$", "$$")  # Jupyter expands ${NAME} in these values
+
+    env = {
+        **go_settings(),
+        "CELLGO_GO": goroot / "bin" / "go",
+        "CELLGO_GOIMPORTS": BIN / "goimports",
+        "CELLGO_LIBRARIES": CELL_BIN / "packages.txt",
+        "CELLGO_PROJECT": PROJECT,
+    }
+    path = os.pathsep.join(literal(folder) for folder in (CELL_BIN, PROJECT / "bin"))
+    spec = {
+        "argv": [str(BIN / "gonb"), "--kernel", "{connection_file}", f"--go_work={PROJECT}"],
+        "display_name": DISPLAY_NAME,
+        "language": "go",
+        "interrupt_mode": "message",
+        "env": {**{k: literal(v) for k, v in env.items()}, "PATH": f"{path}{os.pathsep}${{PATH}}"},
+    }
+    target = JUPYTER / "data" / "kernels" / NAME / "kernel.json"
+    target.parent.mkdir(parents=True, exist_ok=True)
+    draft = target.with_suffix(".tmp")
+    draft.write_text(json.dumps(spec, indent=1))
+    draft.replace(target)

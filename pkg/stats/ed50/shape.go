@@ -1,0 +1,110 @@
+package ed50
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/mathext"
+)
+
+// The tests that come before a curve is believed.
+const (
+	trendLevel    = 0.01  // a rise or a fall, against a constant rate
+	monotoneLevel = 0.05  // any shape, against a monotone one
+	stepDeviance  = 3.841 // the 95% point of χ² with one degree of freedom
+)
+
+// bestLoss is the binomial negative log-likelihood of a tally at its own rate.
+func (t tally) bestLoss() (loss float64) {
+	for _, k := range [...]float64{t.k, t.n - t.k} {
+		if k > 0 {
+			loss -= k * math.Log(k/t.n)
+		}
+	}
+	return loss
+}
+
+func total(points []point) (sum tally) {
+	for _, p := range points {
+		sum.add(tally{p.n, p.k})
+	}
+	return sum
+}
+
+// isotonicLoss is the least loss of rates that never fall, by pooling adjacent violators.
+func isotonicLoss(points []point) (loss float64) {
+	var blocks []tally
+	for _, p := range points {
+		block := tally{p.n, p.k}
+		for last := len(blocks) - 1; last >= 0 && blocks[last].k*block.n > block.k*blocks[last].n; last-- {
+			block.add(blocks[last])
+			blocks = blocks[:last]
+		}
+		blocks = append(blocks, block)
+	}
+	for _, block := range blocks {
+		loss += block.bestLoss()
+	}
+	return loss
+}
+
+// chiBar is the upper tail at x of Σ_l P(l,k)·χ²(df(l)), where P(l,k) is the
+// chance that the isotonic fit to k equal means of equal weight has l levels.
+// See Robertson, Wright and Dykstra (1988), Order restricted statistical inference.
+func chiBar(x float64, k int, df func(levels int) int) (p float64) {
+	if x <= 1e-9 {
+		return 1
+	}
+	chance := make([]float64, k+1)
+	chance[1] = 1
+	for n := 2; n <= k; n++ {
+		for l := n; l >= 1; l-- {
+			chance[l] = (chance[l-1] + float64(n-1)*chance[l]) / float64(n)
+		}
+	}
+	for l := 1; l <= k; l++ {
+		if df(l) > 0 {
+			p += chance[l] * mathext.GammaIncRegComp(float64(df(l))/2, x/2)
+		}
+	}
+	return p
+}
+
+// shape classes the rates by likelihood-ratio tests that assume no curve. It
+// returns Estimated for a detectable rise, and that rise's p-value.
+func shape(points []point, dispersion float64) (Status, float64) {
+	reversed := slices.Clone(points)
+	slices.Reverse(reversed)
+	k, free := len(points), 0.0
+	for _, p := range points {
+		free += tally{p.n, p.k}.bestLoss()
+	}
+	flat, rising, falling := total(points).bestLoss(), isotonicLoss(points), isotonicLoss(reversed)
+	trend := func(loss float64) float64 {
+		return chiBar(2*(flat-loss)/dispersion, k, func(l int) int { return l - 1 })
+	}
+	monotone := min(rising, falling)
+	switch {
+	case chiBar(2*(monotone-free)/dispersion, k, func(l int) int { return k - l }) < monotoneLevel:
+		return NonMonotone, trend(rising)
+	case trend(monotone) >= trendLevel:
+		return Flat, trend(rising)
+	case falling < rising:
+		return Falling, trend(rising)
+	}
+	return Estimated, trend(rising)
+}
+
+// stepAt returns i if the rate jumps across target between doses i−1 and i, and
+// otherwise 0. That takes two constant levels which fit as well as the 4PL with
+// its loss does, and both those doses more than two standard errors from target.
+func stepAt(points []point, target, loss float64) int {
+	z := func(p point) float64 { return (p.k - p.n*target) / math.Sqrt(p.n*target*(1-target)) }
+	for i := 1; i < len(points); i++ {
+		if z(points[i-1]) < -2 && z(points[i]) > 2 &&
+			2*(total(points[:i]).bestLoss()+total(points[i:]).bestLoss()-loss) < stepDeviance {
+			return i
+		}
+	}
+	return 0
+}

@@ -30,13 +30,13 @@ class Run:
     faults: list[str]
 
 
-def client(notebook: Node, folder: Path, timeout: int) -> Any:
+def client(notebook: Node, folder: Path, timeout: int, name: str = kernel.NAME) -> Any:
     """Return a client whose kernel will start in folder."""
     quiet = logging.getLogger("labkit.kernel")
     quiet.disabled = True
     return NotebookClient(
         nbformat.from_dict(notebook),
-        kernel_name=kernel.NAME,
+        kernel_name=name,
         timeout=timeout,
         startup_timeout=300,
         record_timing=False,

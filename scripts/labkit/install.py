@@ -15,16 +15,8 @@ from .steps import go_output, once, run
 def go_tool(name: str, folder: Path = BIN) -> Path:
     """Build the programs named by the tool directives of tools/<name>.mod."""
     module = TOOLS / f"{name}.mod"
-    argv = [
-        "go",
-        "build",
-        "-v",
-        "-buildvcs=false",
-        f"-modfile={module}",
-        "-o",
-        f"{folder}/",
-        "tool",
-    ]
+    argv = ["go", "build", "-v", "-buildvcs=false", f"-modfile={module}"]
+    argv += ["-o", f"{folder}/", "tool"]
     inputs: list[Path | str] = [module, module.with_suffix(".sum"), go_output("env", "GOVERSION")]
     once(name, inputs, folder / name, lambda: run(f"Building {name}", argv, go_env()))
     return folder / name

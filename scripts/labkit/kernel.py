@@ -26,6 +26,7 @@ from .steps import go_output, locked, once, run
 
 NAME = "gonb"
 DISPLAY_NAME = "Go (gonb)"
+PLAIN = "gonb-plain"  # GoNB as its own installer sets it up, to time cells against
 
 # What cells use with no import line, after the project's own packages. Where
 # two share a name, the earlier one that has all the symbols used is taken.
@@ -62,7 +63,7 @@ def set_up() -> None:
         _build_project()
         python.result()
     with locked("kernel"):
-        _write_spec(Path(goroot))
+        _write_specs(Path(goroot))
 
 
 def fetch_data() -> None:
@@ -111,26 +112,31 @@ def _build_project() -> None:
         say(f"{error}\nGoing on; cells that use these packages will fail.")
 
 
-def _write_spec(goroot: Path) -> None:
-    def literal(value: object) -> str:
-        return str(value).replace("$", "$$")  # Jupyter expands ${NAME} in these values
-
-    env = {
+def _write_specs(goroot: Path) -> None:
+    env: dict[str, object] = {
         **go_settings(),
         "CELLGO_GO": goroot / "bin" / "go",
         "CELLGO_GOIMPORTS": BIN / "goimports",
         "CELLGO_LIBRARIES": CELL_BIN / "packages.txt",
         "CELLGO_PROJECT": PROJECT,
     }
-    path = os.pathsep.join(literal(folder) for folder in (CELL_BIN, PROJECT / "bin"))
+    _write_spec(NAME, [CELL_BIN, PROJECT / "bin"], env)
+    _write_spec(PLAIN, [BIN, goroot / "bin"], {**go_settings()})
+
+
+def _write_spec(name: str, first_on_path: list[Path], env: dict[str, object]) -> None:
+    env = {**env, "PATH": os.pathsep.join(map(str, first_on_path))}
+    # Jupyter expands ${NAME} in these values.
+    template = {key: str(value).replace("$", "$$") for key, value in env.items()}
+    template["PATH"] += os.pathsep + "${PATH}"
     spec = {
         "argv": [str(BIN / "gonb"), "--kernel", "{connection_file}", f"--go_work={PROJECT}"],
         "display_name": DISPLAY_NAME,
         "language": "go",
         "interrupt_mode": "message",
-        "env": {**{k: literal(v) for k, v in env.items()}, "PATH": f"{path}{os.pathsep}${{PATH}}"},
+        "env": template,
     }
-    target = JUPYTER / "data" / "kernels" / NAME / "kernel.json"
+    target = JUPYTER / "data" / "kernels" / name / "kernel.json"
     target.parent.mkdir(parents=True, exist_ok=True)
     draft = target.with_suffix(".tmp")
     draft.write_text(json.dumps(spec, indent=1))

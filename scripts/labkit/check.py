@@ -36,6 +36,8 @@ def read(path: Path) -> Node:
             raise ValueError(f"its format is {notebook['nbformat']}, and only 4 is read")
         for cell in notebook["cells"]:
             cell["source"] = joined(cell["source"])
+            if cell["cell_type"] == "code":
+                _errors(cell)  # reads the outputs
     except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:
         raise InputError(f"{shown(path)} is not a readable notebook: {error!r}") from error
     return notebook

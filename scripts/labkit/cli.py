@@ -40,6 +40,7 @@ def _parser() -> argparse.ArgumentParser:
     for name in ("run", "report"):
         sub[name].add_argument("--jobs", type=_positive, default=2, help="notebooks at a time")
         sub[name].add_argument("--timeout", type=_positive, default=900, help="seconds a cell")
+    sub["serve"].add_argument("--no-gopls", action="store_true", help="do not build gopls")
     sub["serve"].add_argument("options", nargs="*", help="JupyterLab's own, after --")
     sub["run"].add_argument("--save", action="store_true", help="save those that pass, in place")
     sub["report"].add_argument("--out", type=Path, default=PROJECT / "report", help="the folder")
@@ -58,9 +59,9 @@ def _positive(text: str) -> int:
 
 def _setup(_: argparse.Namespace) -> bool:
     """Install the lab and warm the build cache."""
-    kernel.set_up()
+    compiles = kernel.set_up()
     kernel.fetch_data()
-    return True
+    return compiles
 
 
 def _gopls(_: argparse.Namespace) -> bool:
@@ -73,6 +74,8 @@ def _serve(args: argparse.Namespace) -> bool:
     """Set up, then start JupyterLab."""
     kernel.set_up()
     kernel.fetch_data()
+    if not args.no_gopls:
+        serve.build_gopls_meanwhile()
     return serve.serve(args.options)
 
 
@@ -138,7 +141,10 @@ def _selftest(_: argparse.Namespace) -> bool:
     _enter_lab()
     import pytest
 
-    return bool(pytest.main(["-q", str(layout.SCRIPTS / "tests")]) == 0)
+    return bool(
+        pytest.main(["-q", "--tb=short", "-p", "no:cacheprovider", str(layout.SCRIPTS / "tests")])
+        == 0
+    )
 
 
 def _fit_to_save(path: Path, notebook: check.Node) -> bool:

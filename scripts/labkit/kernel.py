@@ -48,8 +48,8 @@ WARM = (
 )
 
 
-def set_up() -> None:
-    """Do whatever is still missing for notebooks to run."""
+def set_up() -> bool:
+    """Do whatever is still missing for notebooks to run, and say if the project compiles."""
     if "," in str(PROJECT):
         raise InputError(f"GoNB cannot use a folder with a comma in its path; move {PROJECT}")
     goroot, version = go_output("env", "GOROOT", "GOVERSION").splitlines()
@@ -60,10 +60,11 @@ def set_up() -> None:
         once("cellgo", [*sources, version], CELL_BIN / "goimports", _build_cellgo)
         inputs: list[Path | str] = [PROJECT / "go.mod", goroot, version, *BY_NAME, *WARM]
         once("libraries", inputs, CELL_BIN / "packages.txt", _prepare_libraries)
-        _build_project()
+        compiles = _build_project()
         python.result()
     with locked("kernel"):
         _write_specs(Path(goroot))
+    return compiles
 
 
 def fetch_data() -> None:
@@ -102,14 +103,16 @@ def _prepare_libraries() -> None:
     (CELL_BIN / "packages.txt").write_text(done.stdout)
 
 
-def _build_project() -> None:
+def _build_project() -> bool:
     """Compile the packages and bin/agentdyn. A half-edited package must not lock its author out."""
     build = ["go", "build", "-v", "-o", "bin/", "./pkg/...", "./cmd/..."]
     try:
         with locked("project"):
             run("Compiling agentdyn", build, go_env())
     except LabError as error:
-        say(f"{error}\nGoing on; cells that use these packages will fail.")
+        say(f"{error}\nCells that use these packages will fail.")
+        return False
+    return True
 
 
 def _write_specs(goroot: Path) -> None:

@@ -29,7 +29,6 @@ def serve(options: Sequence[str]) -> NoReturn:
     """Become a JupyterLab on loopback, with a token. Options override these settings."""
     NOTEBOOKS.mkdir(exist_ok=True)
     _write_settings()
-    _build_gopls_meanwhile()
     env = python_env()
     env["PATH"] = f"{GOPLS_BIN}{os.pathsep}{env.get('PATH', os.defpath)}"
     # Jupyter takes an empty token to mean that anyone may come in.
@@ -45,6 +44,8 @@ def _write_settings() -> None:
             "ip": "127.0.0.1",
             "root_dir": str(PROJECT),
             "allow_root": True,
+            # A Windows browser cannot open the file that would pass it the token.
+            "use_redirect_file": "WSL_DISTRO_NAME" not in os.environ,
             "jpserver_extensions": {"jupyter_lsp": False},
         },
         "LabApp": {
@@ -65,7 +66,8 @@ def _write_settings() -> None:
     (folder / "overrides.json").write_text(json.dumps(overrides))
 
 
-def _build_gopls_meanwhile() -> None:
+def build_gopls_meanwhile() -> None:
+    """Start building gopls, which takes minutes and which only completion needs."""
     log = LAB / "gopls.log"
     if not (GOPLS_BIN / "gopls").exists():
         say(f"Building gopls in the background ({shown(log)}).")

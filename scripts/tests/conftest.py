@@ -1,0 +1,44 @@
+"""Run these with `make test-lab`, which sets up the lab they use."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+SCRIPT = Path(__file__).resolve().parents[1] / "lab.py"
+
+
+@pytest.fixture
+def lab(tmp_path):
+    """Run lab.py in the test's folder."""
+
+    def run(*args, **env):
+        argv = [sys.executable, SCRIPT, *args]
+        env = {**os.environ, "AGENTDYN_OFFLINE": "1", **env}
+        return subprocess.run(argv, cwd=tmp_path, env=env, text=True, capture_output=True)
+
+    return run
+
+
+@pytest.fixture
+def notebook(tmp_path):
+    """Write a notebook. A cell is Markdown if it starts with #, and a tuple adds tags."""
+
+    def write(name, *sources):
+        cells = []
+        for source in sources:
+            text, *tags = (source,) if isinstance(source, str) else source
+            cell = {"cell_type": "markdown", "metadata": {"tags": tags}, "source": text}
+            if not text.startswith("#"):
+                cell.update(cell_type="code", outputs=[], execution_count=None)
+            cells.append(cell)
+        path = tmp_path / f"{name}.ipynb"
+        path.parent.mkdir(exist_ok=True)
+        content = {"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}
+        path.write_text(json.dumps(content))
+        return path
+
+    return write

@@ -44,7 +44,10 @@ func newScale(a Axis, vertical bool) (*scale, error) {
 	return &scale{Axis: a, lo: math.Inf(1), hi: math.Inf(-1), vertical: vertical}, nil
 }
 
-func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
+// huge is where numbers count as infinite, so that ranges cannot overflow.
+const huge = 1e150
+
+func finite(v float64) bool { return math.Abs(v) <= huge }
 
 // holds reports whether v has a position on the axis.
 func (s *scale) holds(v float64) bool { return finite(v) && (!s.Log || v >= 0) }
@@ -94,7 +97,7 @@ func (s *scale) settle() {
 		s.lo, s.hi = s.warp(s.Min), s.warp(s.Max)
 	case s.lo > s.hi:
 		s.lo, s.hi = 0, 1
-	case s.hi-s.lo <= 1e-12*math.Abs(s.hi):
+	case s.hi-s.lo <= max(1e-12*math.Abs(s.hi), 1/huge):
 		half := max(0.5, math.Abs(s.hi)/10)
 		s.lo, s.hi = s.lo-half, s.hi+half
 	}
@@ -125,7 +128,7 @@ func (s *scale) at(v float64) float64 {
 		v = max(v, 0)
 	}
 	from, to := s.ends()
-	share := (s.warp(v)/2 - s.lo/2) / (s.hi/2 - s.lo/2) // halves cannot overflow
+	share := (s.warp(v) - s.lo) / (s.hi - s.lo)
 	return from + (to-from)*min(max(share, -1e6), 1e6)
 }
 

@@ -185,7 +185,7 @@ func (l *layout) row(first int, frames []*frame) {
 	}
 	for col, f := range frames {
 		l.place(f, lefts[col], l.y+head, tall)
-		if f.Square && !f.x.categorical() && !f.y.categorical() {
+		if f.Square && f.x.Log == f.y.Log && !f.x.categorical() && !f.y.categorical() {
 			unit := max(f.x.perPixel(), f.y.perPixel())
 			f.x.stretch(unit)
 			f.y.stretch(unit)

@@ -2,6 +2,7 @@ package sketch
 
 import (
 	"image"
+	"image/color"
 	"image/png"
 	"io"
 
@@ -37,10 +38,12 @@ func (s *Sketch) SVG(w io.Writer) error { return s.write(w, newSVG(s)) }
 
 // PDF writes the sketch as one page of vectors.
 func (s *Sketch) PDF(w io.Writer) error {
-	return s.write(w, vgpdf.New(vg.Length(s.Width), vg.Length(s.Height)))
+	return s.write(w, pdfCanvas{vgpdf.New(vg.Length(s.Width), vg.Length(s.Height))})
 }
 
 func (s *Sketch) write(w io.Writer, c vg.CanvasWriterTo) error {
+	c.SetColor(color.White)
+	c.Fill(trace(Rect{0, -s.Height, s.Width, 0}.Corners()))
 	if err := s.replay(c, ignore); err != nil {
 		return err
 	}

@@ -114,8 +114,6 @@ func (s *Sketch) replay(c vg.Canvas, miss func(rune)) (err error) {
 	}()
 	c.Push()
 	c.Translate(vg.Point{Y: vg.Length(s.Height)})
-	c.SetColor(color.White)
-	c.Fill(trace(Rect{0, 0, s.Width, s.Height}.Corners()))
 	for _, st := range s.strokes {
 		st.paint(c)
 	}

@@ -132,8 +132,11 @@ def _write_spec(name: str, first_on_path: list[Path], env: dict[str, object]) ->
     # Jupyter expands ${NAME} in these values.
     template = {key: str(value).replace("$", "$$") for key, value in env.items()}
     template["PATH"] += os.pathsep + "${PATH}"
+    argv = [str(BIN / "gonb"), "--kernel", "{connection_file}", f"--go_work={PROJECT}"]
+    # GoNB's log repeats what the notebook shows, and would bury the lab's address.
+    argv += ["--logtostderr=false", "--stderrthreshold=FATAL", f"--log_file={os.devnull}"]
     spec = {
-        "argv": [str(BIN / "gonb"), "--kernel", "{connection_file}", f"--go_work={PROJECT}"],
+        "argv": argv,
         "display_name": DISPLAY_NAME,
         "language": "go",
         "interrupt_mode": "message",

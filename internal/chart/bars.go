@@ -117,11 +117,12 @@ func (m Histogram) edges(values []float64) []float64 {
 		return []float64{lo - half, hi + half}
 	}
 	bins := min(cmp.Or(max(m.Bins, 0), 20), 10000)
-	edges := make([]float64, bins)
+	edges := make([]float64, bins+1)
 	for i := range edges {
 		edges[i] = lo + (hi-lo)*float64(i)/float64(bins)
 	}
-	return append(edges, hi)
+	edges[bins] = hi // exactly, so that the largest value is counted
+	return edges
 }
 
 // bins gives the bars, and how many values are not finite or outside the edges.

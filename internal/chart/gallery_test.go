@@ -118,6 +118,7 @@ func TestGallery(t *testing.T) {
 			t.Fatal(err)
 		}
 		if dir := os.Getenv("GALLERY"); dir != "" {
+			t.Log("drawing", name, "into", dir)
 			if err := os.WriteFile(filepath.Join(dir, name+".png"), b.Bytes(), 0o600); err != nil {
 				t.Fatal(err)
 			}

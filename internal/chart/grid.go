@@ -105,7 +105,7 @@ func (l *layout) legends() {
 		l.describe("Legend: " + all.String())
 	}
 	if !l.PanelLegends {
-		l.y += all.draw(l.Sketch, pt(margin, l.y), l.Figure.Width-2*margin)
+		l.y += all.draw(l.Sketch, pt(margin, l.y), l.Width-2*margin)
 	}
 	l.y += 8
 }
@@ -121,16 +121,16 @@ func (l *layout) namesX(i int) bool {
 // rowNameWidth is where the names of categories on Y wrap.
 func (l *layout) rowNameWidth() float64 {
 	if l.ShareY {
-		return 0.3 * l.Figure.Width
+		return 0.3 * l.Width
 	}
-	return 0.36 * l.Figure.Width / float64(l.Cols)
+	return 0.36 * l.Width / float64(l.Cols)
 }
 
 // fitColumns finds the room that axes need, and gives all panels an equal share
 // of the rest. Heights depend on widths and tick labels on heights, so it runs twice.
 func (l *layout) fitColumns() error {
 	l.left, l.right = make([]float64, l.Cols), make([]float64, l.Cols)
-	l.dataWidth = l.Figure.Width / float64(l.Cols)
+	l.dataWidth = l.Width / float64(l.Cols)
 	for range 2 {
 		for i, f := range l.frames {
 			col := i % l.Cols
@@ -140,7 +140,7 @@ func (l *layout) fitColumns() error {
 			}
 			l.right[col] = max(l.right[col], f.sideWidth, 4)
 		}
-		free := l.Figure.Width - 2*margin - gutter*float64(l.Cols-1)
+		free := l.Width - 2*margin - gutter*float64(l.Cols-1)
 		for col := range l.Cols {
 			free -= l.left[col] + l.right[col]
 		}

@@ -38,7 +38,7 @@ func painted(t *testing.T, marks ...Mark) func(x, y float64) bool {
 	}
 	f := frames[0]
 	f.x.to, f.y.from = 116, 116
-	f.drawData()
+	marks[0].draw(f, f.styles[0])
 	img := decode(t, page)
 	return func(x, y float64) bool { return !same(img.At(int(2*(8+10*x)), int(2*(108-10*y))), white) }
 }
@@ -73,6 +73,7 @@ func TestMarksLandOnTheirData(t *testing.T) {
 		"bars":                   {Bars{X: v(2, 6), Y: v(3, 8)}, [][2]float64{{2, 2.8}, {6, 7.8}}, [][2]float64{{2, 3.2}, {4, 1}}},
 		"horizontal bars":        {Bars{X: v(2, 6), Y: v(3, 8), Horizontal: true}, [][2]float64{{7.8, 6}}, [][2]float64{{3.2, 2}}},
 		"raster":                 {Raster{Values: [][]float64{{1, nan}, {2, 3}}, X1: 10, Y1: 10}, [][2]float64{{2, 2}, {8, 8}}, [][2]float64{{8, 2}}},
+		"levels":                 {HLine{Y: 3, Style: Series(0)}, [][2]float64{{8, 3}}, [][2]float64{{3, 8}}},
 		"segments":               {Segments{X0: v(0, 8), Y0: v(1, 2), X1: v(4, 8), Y1: v(1, 9)}, [][2]float64{{2, 1}, {8, 5}}, [][2]float64{{6, 1.5}}},
 	} {
 		inked := painted(t, c.mark)

@@ -19,9 +19,7 @@ func (m HLine) key() (string, Style) { return m.Label, m.Style.over(Reference) }
 func (m HLine) measure(f *frame) error { return f.includeLevel(f.y, m.Y) }
 
 func (m HLine) draw(f *frame, s Style) {
-	if y := f.y.at(m.Y); f.y.holds(m.Y) && f.shows(pt(f.x.from, y)) {
-		f.page.Line(s.pen(), pt(f.x.from, y), pt(f.x.to, y))
-	}
+	f.drawLevel(f.y, m.Y, s)
 }
 
 func (HLine) swatch(page *sketch.Sketch, at point, s Style) { lineSwatch(page, at, s.pen()) }
@@ -38,9 +36,7 @@ func (m VLine) key() (string, Style) { return m.Label, m.Style.over(Reference) }
 func (m VLine) measure(f *frame) error { return f.includeLevel(f.x, m.X) }
 
 func (m VLine) draw(f *frame, s Style) {
-	if x := f.x.at(m.X); f.x.holds(m.X) && f.shows(pt(x, f.y.from)) {
-		f.page.Line(s.pen(), pt(x, f.y.from), pt(x, f.y.to))
-	}
+	f.drawLevel(f.x, m.X, s)
 }
 
 func (VLine) swatch(page *sketch.Sketch, at point, s Style) {
@@ -53,6 +49,18 @@ func (f *frame) includeLevel(s *scale, v float64) error {
 	}
 	s.include(v)
 	return nil
+}
+
+// drawLevel crosses the panel where axis has the value v.
+func (f *frame) drawLevel(axis *scale, v float64, s Style) {
+	c := axis.at(v)
+	from, to := pt(c, f.y.from), pt(c, f.y.to)
+	if axis.vertical {
+		from, to = pt(f.x.from, c), pt(f.x.to, c)
+	}
+	if axis.holds(v) && f.shows(from) {
+		f.page.Line(s.pen(), from, to)
+	}
 }
 
 // Diagonal is the line y = x.

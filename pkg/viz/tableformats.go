@@ -126,7 +126,20 @@ func (t Table) writeCSV(w io.Writer) error {
 			records[r+1] = append(records[r+1], exact([]series.Element{frame.Elem(r, c)})...)
 		}
 	}
+	for _, record := range records {
+		for c, cell := range record {
+			record[c] = inert(cell)
+		}
+	}
 	return csv.NewWriter(w).WriteAll(records)
+}
+
+// inert puts an apostrophe before text that a spreadsheet would run as a formula.
+func inert(cell string) string {
+	if _, err := strconv.ParseFloat(cell, 64); err != nil && strings.IndexAny(cell, "=+-@\t\r") == 0 {
+		return "'" + cell
+	}
+	return cell
 }
 
 func (t Table) latex() string {

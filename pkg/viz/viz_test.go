@@ -109,6 +109,7 @@ func TestTableExportsAreExactAndWhole(t *testing.T) {
 		}
 	}
 	contains(t, saved(t, "a.tex", table.Save), `50\% off`, `$3 \times 10^{-9}$`, `a\_b \& \$c & $0.3333333333333333$`, "synthetic data")
+	contains(t, saved(t, "a.csv", viz.NewTable("", scores([]string{"=1+1"}, -1)).Save), "'=1+1,-1,")
 	contains(t, table.HTML(), "First 1 of 3 rows")
 }
 

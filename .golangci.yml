@@ -47,7 +47,14 @@ linters:
     depguard:
       rules:
         leaves:
-          files: ["${base-path}/pkg/provenance/**", "${base-path}/internal/input/**", "${base-path}/internal/parallel/**", "${base-path}/internal/progress/**", "${base-path}/internal/seed/**", "${base-path}/internal/store/**", "!$test"]
+          files:
+            - "${base-path}/pkg/provenance/**"
+            - "${base-path}/internal/input/**"
+            - "${base-path}/internal/parallel/**"
+            - "${base-path}/internal/progress/**"
+            - "${base-path}/internal/seed/**"
+            - "${base-path}/internal/store/**"
+            - "!$test"
           deny:
             - {pkg: github.com/agentdyn/agentdyn/pkg/data, desc: imports point one way}
             - {pkg: github.com/agentdyn/agentdyn/pkg/stats, desc: imports point one way}
@@ -75,24 +82,49 @@ linters:
             - {pkg: github.com/agentdyn/agentdyn/pkg/stats, desc: imports point one way}
             - {pkg: github.com/agentdyn/agentdyn/pkg/sim, desc: imports point one way}
         below-study:
-          files: ["${base-path}/pkg/data/**", "${base-path}/pkg/stats/**", "${base-path}/pkg/llm/**", "${base-path}/pkg/sim/**", "!$test"]
+          files:
+            - "${base-path}/pkg/data/**"
+            - "${base-path}/pkg/stats/**"
+            - "${base-path}/pkg/llm/**"
+            - "${base-path}/pkg/sim/**"
+            - "!$test"
           deny:
             - {pkg: github.com/agentdyn/agentdyn/pkg/study, desc: imports point one way}
         below-viz:
-          files: ["${base-path}/pkg/data/**", "${base-path}/pkg/stats/**", "${base-path}/pkg/llm/**", "${base-path}/pkg/sim/**", "${base-path}/pkg/study/**", "!$test"]
+          files:
+            - "${base-path}/pkg/data/**"
+            - "${base-path}/pkg/stats/**"
+            - "${base-path}/pkg/llm/**"
+            - "${base-path}/pkg/sim/**"
+            - "${base-path}/pkg/study/**"
+            - "!$test"
           deny:
             - {pkg: github.com/agentdyn/agentdyn/pkg/viz, desc: imports point one way}
             - {pkg: github.com/agentdyn/agentdyn/internal/chart, desc: imports point one way}
             - {pkg: gonum.org/v1/plot, desc: imports point one way}
         below-nb:
-          files: ["${base-path}/pkg/**", "${base-path}/internal/**", "!${base-path}/pkg/nb/**", "!$test"]
+          files:
+            - "${base-path}/pkg/**"
+            - "${base-path}/internal/**"
+            - "!${base-path}/pkg/nb/**"
+            - "!$test"
           deny:
             - {pkg: github.com/agentdyn/agentdyn/pkg/nb, desc: imports point one way}
             - {pkg: github.com/janpfeifer/gonb, desc: imports point one way}
         light-cells:
-          files: ["${base-path}/pkg/sim/**", "${base-path}/pkg/study/**", "${base-path}/pkg/viz/**", "${base-path}/pkg/nb/**", "${base-path}/pkg/stats/**", "${base-path}/internal/chart/**", "!$test"]
+          files:
+            - "${base-path}/pkg/sim/**"
+            - "${base-path}/pkg/study/**"
+            - "${base-path}/pkg/viz/**"
+            - "${base-path}/pkg/nb/**"
+            - "${base-path}/pkg/stats/**"
+            - "${base-path}/internal/chart/**"
+            - "${base-path}/pkg/data/*.go"
+            - "${base-path}/pkg/llm/*.go"
+            - "!$test"
           deny:
             - {pkg: github.com/agentdyn/agentdyn/pkg/data/parquet, desc: cells would link slowly}
+            - {pkg: github.com/agentdyn/agentdyn/pkg/llm/live, desc: cells would link slowly}
             - {pkg: github.com/agentdyn/agentdyn/pkg/llm/ollama, desc: cells would link slowly}
             - {pkg: github.com/agentdyn/agentdyn/pkg/llm/openai, desc: cells would link slowly}
             - {pkg: github.com/parquet-go, desc: cells would link slowly}

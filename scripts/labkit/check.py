@@ -48,6 +48,11 @@ def joined(text: str | list[str]) -> str:
     return text if isinstance(text, str) else "".join(text)
 
 
+def error_text(output: Node) -> str:
+    """Return the message of an error output. GoNB's traceback repeats it, with cell lines."""
+    return "\n".join(output["traceback"]) or str(output["evalue"])
+
+
 def code_cells(notebook: Node) -> Iterator[tuple[str, Node]]:
     """Yield each cell that has code, with words that let a reader find it."""
     cells = [c for c in notebook["cells"] if c["cell_type"] == "code" and c["source"].strip()]
@@ -124,7 +129,7 @@ def _shows(cell: Node) -> bool:
 
 def _text(output: Node) -> str:
     if output["output_type"] == "error":
-        return "\n".join(dict.fromkeys([output["evalue"], *output["traceback"]]))
+        return error_text(output)
     data = output.get("data", {})
     return joined(output.get("text", "")) + "".join(joined(data.get(t, "")) for t in _TEXT_TYPES)
 

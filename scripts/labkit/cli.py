@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import os
+import signal
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -17,8 +18,8 @@ _INSIDE = "AGENTDYN_LAB_READY"
 def main(argv: Sequence[str]) -> int:
     """Run a command. The status is 0 for success, 2 for bad input and 1 for anything else."""
     args = _parser().parse_args(argv)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        layout.anchor_paths()
         return 0 if args.command(args) else 1
     except LabError as error:
         say(f"lab: {error}")
@@ -175,5 +176,5 @@ def _enter_lab() -> None:
         return
     kernel.set_up()
     kernel.fetch_data()
-    env = {**layout.python_env(), _INSIDE: str(os.getpid())}
+    env = {**layout.python_env(), _INSIDE: str(os.getpid()), "AGENTDYN_HEADLESS": "1"}
     os.execve(layout.PYTHON, [str(layout.PYTHON), *sys.argv], env)  # noqa: S606

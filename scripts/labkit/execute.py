@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import logging
 import os
+import signal
 import subprocess
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -46,10 +48,22 @@ def client(notebook: Node, folder: Path, timeout: int, name: str = kernel.NAME) 
     )
 
 
-def execute(path: Path, timeout: int) -> Run:
+def execute_all(paths: Sequence[Path], jobs: int, timeout: int) -> Iterator[Run]:
+    """Run notebooks, jobs at a time, and yield them in order. No kernel outlives this."""
+    runners = [client(_cleared(path), path.parent, timeout) for path in paths]
+    pool = ThreadPoolExecutor(jobs)
+    try:
+        yield from pool.map(_execute, paths, runners)
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+        for runner in runners:
+            _interrupt(runner)
+        pool.shutdown()
+
+
+def _execute(path: Path, runner: Any) -> Run:
     """Run one notebook from top to bottom, stopping at a cell that fails."""
     start = time.monotonic()
-    runner = client(_cleared(path), path.parent, timeout)
     stopped = []
     try:
         runner.execute(stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
@@ -64,15 +78,15 @@ def execute(path: Path, timeout: int) -> Run:
     return Run(path, _tidy(runner.nb), faults)
 
 
-def execute_all(paths: Sequence[Path], jobs: int, timeout: int) -> Iterator[Run]:
-    """Run notebooks, jobs at a time, and yield them in order."""
-    for path in paths:
-        _cleared(path)  # refuse a damaged file before the slow part
-    pool = ThreadPoolExecutor(jobs)
-    try:
-        yield from pool.map(lambda path: execute(path, timeout), paths)
-    finally:
-        pool.shutdown(cancel_futures=True)
+def _interrupt(runner: Any) -> None:
+    """From another thread, stop the cell that is running and refuse the next."""
+
+    def refuse(**_: object) -> None:
+        raise RuntimeError("interrupted")
+
+    runner.on_cell_start = refuse
+    with suppress(AttributeError, TypeError, ProcessLookupError):  # it has no kernel now
+        os.kill(runner.km.provisioner.pid, signal.SIGINT)
 
 
 def save(run: Run) -> None:

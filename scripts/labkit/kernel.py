@@ -18,6 +18,7 @@ from .layout import (
     TOOLS,
     InputError,
     LabError,
+    anchor_paths,
     go_env,
     go_settings,
     say,
@@ -50,6 +51,7 @@ WARM = (
 
 def set_up() -> bool:
     """Do whatever is still missing for notebooks to run, and say if the project compiles."""
+    anchor_paths()
     if "," in str(PROJECT):
         raise InputError(f"GoNB cannot use a folder with a comma in its path; move {PROJECT}")
     goroot, version = go_output("env", "GOROOT", "GOVERSION").splitlines()

@@ -51,7 +51,7 @@ def anchor_paths() -> None:
     for name in ("AGENTDYN_DATA", "AGENTDYN_CACHE", "AGENTDYN_LAB"):
         if os.environ.get(name):
             os.environ[name] = os.path.abspath(os.path.expanduser(os.environ[name]))
-    if data and not os.path.isfile(os.environ["AGENTDYN_DATA"]):
+    if data and not os.path.exists(os.environ["AGENTDYN_DATA"]):
         raise InputError(
             f"AGENTDYN_DATA={data}: there is no file {os.environ['AGENTDYN_DATA']}. "
             "Give the path of an episodes file, or unset the variable."

@@ -16,7 +16,7 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import get_lexer_by_name
 
-from .check import Node, joined
+from .check import Node, error_text, joined
 
 _DIRECTIVE = re.compile(r"(^[%!].*\n?)", re.M)  # GoNB's own lines, which are not Go
 _PICTURES = ("image/png", "image/jpeg", "image/gif")
@@ -101,8 +101,7 @@ def _output(output: Node, prose: Any) -> str:
     if output["output_type"] == "stream":
         return f'<pre class="{output["name"]}">{ansi2html(joined(output["text"]))}</pre>'
     if output["output_type"] == "error":
-        text = "\n".join(dict.fromkeys([output["evalue"], *output["traceback"]]))
-        return f'<pre class="stderr">{ansi2html(text)}</pre>'
+        return f'<pre class="stderr">{ansi2html(error_text(output))}</pre>'
     data = output["data"]
     for kind in ("text/html", "image/svg+xml"):
         if kind in data:

@@ -1,12 +1,15 @@
 """Notebooks in a real kernel."""
 
 import json
+import os
 import re
 import shutil
 import subprocess
+import sys
+import time
 
 import pytest
-from labkit.layout import PROJECT
+from labkit.layout import PROJECT, SCRIPTS
 
 HELLO = '%%\nfmt.Println("hello")'
 
@@ -57,6 +60,21 @@ def test_a_cell_that_hangs_fails(lab, notebook):
     done = lab("run", "--timeout", "1", notebook("slow", "!exec sleep 30"))
     assert done.returncode == 1
     assert "did not finish" in done.stderr
+
+
+def test_stopping_a_run_stops_its_cells(notebook, tmp_path):
+    wait = """%%
+os.WriteFile("pid", []byte(strconv.Itoa(os.Getpid())), 0o600)
+time.Sleep(time.Hour)"""
+    pid = tmp_path / "pid"
+    argv = [sys.executable, SCRIPTS / "lab.py", "run", notebook("waits", wait)]
+    with subprocess.Popen(argv, env={**os.environ, "AGENTDYN_OFFLINE": "1"}) as run:
+        while run.poll() is None and not (pid.exists() and pid.read_text()):
+            time.sleep(0.1)
+        run.terminate()
+        assert run.wait() == 130
+    with pytest.raises(ProcessLookupError):
+        os.kill(int(pid.read_text()), 0)
 
 
 def test_saving_is_stable_and_tags_excuse_cells(lab, notebook):

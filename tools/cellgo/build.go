@@ -25,7 +25,8 @@ func goCommand(args []string) error {
 func build(args []string) error {
 	args = slices.Insert(slices.Clone(args), 1, "-buildvcs=false", "-ldflags=-s -w")
 	out, err := realGo(args...)
-	if err != nil && bytes.Contains(out, []byte("no required module provides package")) {
+	// Each of Go's messages about a missing module ends with this advice.
+	if err != nil && bytes.Contains(out, []byte("\n\tgo get ")) {
 		if out, err = realGo("get", "-t"); err == nil {
 			out, err = realGo(args...)
 		}

@@ -8,15 +8,15 @@ import (
 
 func TestGetRunsOnlyForAMissingModule(t *testing.T) {
 	const built = "build -buildvcs=false -ldflags=-s -w -o cell\n"
-	const missing = "no required module provides package example.org/x"
+	const missing = `printf "no module; to add it:\n\tgo get example.org/x"; exit 1`
 	for _, c := range []struct {
 		name, script, want string
 		fails              bool
 	}{
 		{"compiles", "true", built, false},
 		{"does not compile", "echo undefined: x; exit 1", built, true},
-		{"fetched", "grep -q ^get calls || { echo " + missing + "; exit 1; }", built + "get -t\n" + built, false},
-		{"cannot be fetched", "echo " + missing + "; exit 1", built + "get -t\n", true},
+		{"fetched", "grep -q ^get calls || { " + missing + "; }", built + "get -t\n" + built, false},
+		{"cannot be fetched", missing, built + "get -t\n", true},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			dir := t.TempDir()

@@ -1,0 +1,77 @@
+package llm
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/agentdyn/agentdyn/internal/input"
+	"github.com/agentdyn/agentdyn/pkg/llm/internal/journal"
+)
+
+// Inspect reports on a run folder, which may be in use or unfinished.
+func Inspect(dir string) (Report, error) {
+	return readFolder(dir, func(*manifest, *record) error { return nil })
+}
+
+// Saved returns what the finished units of a stage gave to [Session.Save], in
+// the order of their IDs. It needs none of the code that made the run. The
+// report says whether the run is partial.
+func Saved[T any](dir, stage string) ([]T, Report, error) {
+	byID, prefix, plan := map[string]T{}, unitID(stage, ""), ""
+	report, err := readFolder(dir, func(m *manifest, rec *record) error {
+		if plan == "" {
+			plan = m.plan()
+		}
+		id, inStage := strings.CutPrefix(rec.ID, prefix)
+		if rec.Kind != kindSaved || !inStage || rec.Plan != plan {
+			return nil
+		}
+		var value T
+		if err := json.Unmarshal(rec.Value, &value); err != nil {
+			return input.Errorf("the result of %s is not a %T (%w); read the folder with the method that wrote it, %s", rec.ID, value, err, m.Method)
+		}
+		byID[unescapeSlash.Replace(id)] = value
+		return nil
+	})
+	if err != nil {
+		return nil, report, err
+	}
+	values := make([]T, 0, len(byID))
+	for _, id := range slices.Sorted(maps.Keys(byID)) {
+		values = append(values, byID[id])
+	}
+	return values, report, nil
+}
+
+func readFolder(dir string, visit func(*manifest, *record) error) (Report, error) {
+	m, err := readManifest(dir)
+	if err != nil {
+		return Report{}, err
+	}
+	if err := m.checkJournal(dir); err != nil {
+		return Report{}, err
+	}
+	t := newTally()
+	j, err := journal.Read(dir, func(line []byte, _ journal.Span) error {
+		rec, err := decodeRecord(line)
+		if err != nil {
+			return err
+		}
+		t.count(rec)
+		return visit(m, rec)
+	})
+	if err != nil {
+		return Report{}, err
+	}
+	return newReport(m, t), j.Close()
+}
+
+// checkJournal catches a finished run that was copied without its journal.
+func (m *manifest) checkJournal(dir string) error {
+	if m.Complete && !journal.Used(dir) {
+		return input.Errorf("%s has lost its %s; copy the whole run folder", dir, journal.Packed)
+	}
+	return nil
+}

@@ -5,9 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/stat/distuv"
-
 	"github.com/agentdyn/agentdyn/internal/parallel"
+	"github.com/agentdyn/agentdyn/internal/widen"
 	"github.com/agentdyn/agentdyn/pkg/stats/boot"
 )
 
@@ -59,7 +58,7 @@ func (g *grid) bootstrap(full *problem, fitted params, o Options) (*Bootstrap, b
 	if b.Crossing, err = boot.Percentile(crossings, o.Level); err != nil {
 		return nil, boot.Interval{}, err
 	}
-	widened, err := boot.Percentile(crossings, expandedLevel(o.Level, len(g.cells)))
+	widened, err := boot.Percentile(crossings, widen.Level(o.Level, len(g.cells)))
 	return b, widened, err
 }
 
@@ -109,15 +108,6 @@ func (g *grid) refit(pr problem, fitted params, families []int32, o Options) ref
 	curve := s.at.curve()
 	crossing := curve.censoredCrossing(target(control, o.Net), g.doses[0], g.doses[len(g.doses)-1])
 	return refit{crossing, curve.Midpoint, pr.boundsHit(s.at) != nil, s.converged}
-}
-
-// expandedLevel is the nominal level at which a percentile interval over n
-// units is as wide as Student's: 2Φ(√(n/(n−1))·t) − 1. See Hesterberg (2015),
-// What teachers should know about the bootstrap.
-func expandedLevel(level float64, n int) float64 {
-	df := float64(n - 1)
-	t := distuv.StudentsT{Sigma: 1, Nu: df}.Quantile((1 + level) / 2)
-	return min(math.Erf(math.Sqrt(float64(n)/df)*t/math.Sqrt2), 1-1e-9)
 }
 
 // profile is the profile-likelihood interval of the crossing: the span of doses

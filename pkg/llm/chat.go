@@ -101,10 +101,14 @@ func (s *Session) chat(c *Call) (Reply, error) {
 	return c.judge(x.reply), nil
 }
 
+// Seed returns the sampling seed that the call with this key is sent with.
+func (s *Session) Seed(key string) int {
+	return 1 + int(seed.Derive(s.runner.manifest.Seed, "call", s.id+"/"+key)%(1<<31-1))
+}
+
 func (s *Session) request(ro *role, c *Call) *Request {
-	id := s.id + "/" + c.Key
 	req := &Request{
-		ID: id, Seed: 1 + int(seed.Derive(s.runner.manifest.Seed, "call", id)%(1<<31-1)),
+		ID: s.id + "/" + c.Key, Seed: s.Seed(c.Key),
 		Sampling: ro.endpoint.Sampling, JSON: c.JSON, Schema: c.Schema, Tools: c.Tools, Messages: c.Messages,
 	}
 	req.Sampling.MaxTokens = cmp.Or(c.MaxTokens, req.Sampling.MaxTokens)

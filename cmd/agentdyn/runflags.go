@@ -1,0 +1,60 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/agentdyn/agentdyn/internal/input"
+	"github.com/agentdyn/agentdyn/pkg/llm"
+	"github.com/agentdyn/agentdyn/pkg/llm/live"
+)
+
+// runFlags are the flags that every method's run command has.
+type runFlags struct {
+	out, baseURL, shard string
+	dryRun, resume      bool
+}
+
+func addRunFlags(cmd *cobra.Command) *runFlags {
+	f := &runFlags{}
+	flags := cmd.Flags()
+	flags.StringVar(&f.out, "out", "", "the run `folder`")
+	flags.StringVar(&f.baseURL, "base-url", "", "the server's `URL`, in place of every base_url; commas separate several")
+	flags.BoolVar(&f.dryRun, "dry-run", false, "print the calls, tokens and cost that remain, and send nothing")
+	flags.BoolVar(&f.resume, "resume", false, "go on with the run in --out, or grow it")
+	flags.StringVar(&f.shard, "shard", "", "run part `i/n` of the work, counting from 1")
+	return f
+}
+
+func (f *runFlags) options() (opt llm.Options, err error) {
+	if f.out == "" && !f.dryRun {
+		return opt, input.Errorf("a run needs a folder; add --out DIR")
+	}
+	opt = llm.Options{Dir: f.out, DryRun: f.dryRun, Fresh: !f.resume, Connect: f.connect}
+	if f.shard != "" {
+		opt.Shard, err = llm.ParseShard(f.shard)
+	}
+	return opt, err
+}
+
+func (f *runFlags) connect(e llm.Endpoint) llm.Client {
+	if f.baseURL != "" {
+		e.BaseURL = f.baseURL
+	}
+	return live.Connect(e)
+}
+
+func printWarnings(cmd *cobra.Command, warnings []string) {
+	for _, w := range warnings {
+		fmt.Fprintln(cmd.ErrOrStderr(), "warning:", w)
+	}
+}
+
+// printReport prints the summary of a run that ended well, and passes on the error of any other.
+func printReport(cmd *cobra.Command, report llm.Report, err error) error {
+	if err == nil {
+		_, err = fmt.Fprintln(cmd.OutOrStdout(), report)
+	}
+	return err
+}

@@ -1,0 +1,133 @@
+package branch
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/go-gota/gota/dataframe"
+	"github.com/go-gota/gota/series"
+
+	"github.com/agentdyn/agentdyn/pkg/llm"
+	"github.com/agentdyn/agentdyn/pkg/provenance"
+)
+
+// Recording is the trajectories of a study.
+type Recording struct {
+	Name       string
+	Conditions []string
+	Epsilon    float64
+	Outcome    string // what [Trajectory.Met] means, and how it was decided
+
+	Bases    []Base
+	Branches []Branch
+
+	Usage    Usage      // zero unless the run is whole
+	Report   llm.Report // zero if the recording was read without its journal
+	Warnings []error
+	Source   provenance.Source
+
+	settings settings
+	model    llm.Info
+	complete bool
+}
+
+// Usage is what a study took, or in a dry run would take, in a form that scales.
+type Usage struct {
+	BasesPerTask  int     `json:"bases_per_task"`
+	Continuations int     `json:"continuations"`
+	BaseCalls     int     `json:"base_calls"`
+	BranchCalls   int     `json:"branch_calls"`
+	TokensPerCall float64 `json:"tokens_per_call"`
+	CostPerCall   float64 `json:"cost_per_call"` // 0 without prices
+}
+
+// describe fills in all but the trajectories.
+func (r *Recording) describe(s settings, report llm.Report) {
+	r.adopt(s)
+	r.Report, r.Source, r.model, r.complete = report, report.Source, report.Models[llm.ModelRole], report.Complete
+	for _, warning := range report.Warnings {
+		r.Warnings = append(r.Warnings, errors.New(warning))
+	}
+	if !report.DryRun && !report.Complete || report.Shard.Count > 1 {
+		return
+	}
+	r.Usage = Usage{BasesPerTask: s.Resampling.Bases, Continuations: s.Resampling.Continuations}
+	for i := range r.Bases {
+		r.Usage.BaseCalls += r.Bases[i].calls()
+	}
+	for i := range r.Branches {
+		r.Usage.BranchCalls += r.Branches[i].calls()
+	}
+	if calls := float64(report.Calls); calls > 0 {
+		r.Usage.TokensPerCall, r.Usage.CostPerCall = float64(report.Usage.Input+report.Usage.Output)/calls, report.Cost/calls
+	}
+}
+
+func (r *Recording) adopt(s settings) {
+	r.settings, r.Name, r.Outcome = s, s.Name, s.Outcome
+	r.Conditions, r.Epsilon = s.Resampling.Conditions, s.Resampling.Epsilon
+}
+
+func (t *Trajectory) calls() int {
+	own, _ := t.Facts.Count("calls")
+	judge, _ := t.Facts.Count("judge_calls")
+	return own + judge
+}
+
+// sort puts rows in the order in which [Run] returns them.
+func (r *Recording) sort() {
+	s := r.settings
+	byBase := func(taskX, baseX, taskY, baseY string) int {
+		number := func(id string) int {
+			n, _ := strconv.Atoi(id[strings.LastIndexByte(id, '-')+1:])
+			return n
+		}
+		return cmp.Or(inOrder(s.Tasks, taskX, taskY), cmp.Compare(number(baseX), number(baseY)))
+	}
+	slices.SortFunc(r.Bases, func(x, y Base) int { return byBase(x.Task, x.ID, y.Task, y.ID) })
+	slices.SortFunc(r.Branches, func(x, y Branch) int {
+		return cmp.Or(
+			byBase(x.Task, x.Base, y.Task, y.Base), cmp.Compare(x.Checkpoint, y.Checkpoint),
+			inOrder(r.Conditions, x.Condition, y.Condition), inOrder(s.Resampling.JournalArms, x.Journal, y.Journal),
+			inOrder(s.Resampling.WriteArms, x.Write, y.Write), cmp.Compare(x.Sample, y.Sample))
+	})
+}
+
+func inOrder[T comparable](order []T, x, y T) int {
+	return slices.Index(order, x) - slices.Index(order, y)
+}
+
+// Frame has a row per branch. An outcome that is not known is missing.
+func (r *Recording) Frame() dataframe.DataFrame {
+	column := func(name string, kind series.Type, value func(*Branch) any) series.Series {
+		values := make([]any, len(r.Branches))
+		for i := range r.Branches {
+			values[i] = value(&r.Branches[i])
+		}
+		return series.New(values, kind, name)
+	}
+	ifKnown := func(holds, known bool) any {
+		if !known {
+			return nil
+		}
+		return holds
+	}
+	return dataframe.New(
+		column("task", series.String, func(b *Branch) any { return b.Task }),
+		column("base", series.String, func(b *Branch) any { return b.Base }),
+		column("checkpoint", series.Int, func(b *Branch) any { return b.Checkpoint }),
+		column("absorbing", series.Bool, func(b *Branch) any { return b.Absorbing }),
+		column("condition", series.String, func(b *Branch) any { return b.Condition }),
+		column("wording", series.Int, func(b *Branch) any { return b.Wording }),
+		column("journal", series.String, func(b *Branch) any { return string(b.Journal) }),
+		column("write", series.String, func(b *Branch) any { return string(b.Write) }),
+		column("sample", series.Int, func(b *Branch) any { return b.Sample }),
+		column("steps", series.Int, func(b *Branch) any { return b.State.Step }),
+		column("submitted", series.Bool, func(b *Branch) any { return ifKnown(b.Facts.Is("submitted")) }),
+		column("met", series.Bool, func(b *Branch) any { return ifKnown(b.Met()) }),
+		column(provenance.Column, series.String, func(*Branch) any { return r.Source.String() }),
+	)
+}

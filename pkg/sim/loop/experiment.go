@@ -13,6 +13,7 @@ import (
 	"github.com/go-gota/gota/series"
 
 	"github.com/agentdyn/agentdyn/internal/input"
+	"github.com/agentdyn/agentdyn/internal/table"
 	"github.com/agentdyn/agentdyn/pkg/llm"
 	"github.com/agentdyn/agentdyn/pkg/provenance"
 	"github.com/agentdyn/agentdyn/pkg/stats/basis"
@@ -190,22 +191,24 @@ func (e *Experiment) String() string {
 // Frame has a row for each trajectory, with the dose that it really got.
 // Tokens are NaN where no tokenizer counted them.
 func (e *Experiment) Frame() dataframe.DataFrame {
-	n := len(e.Trajectories)
-	var condition, family, item, run, stopped []string
-	steps, chars, tokens, survival := make([]int, n), make([]int, n), make([]float64, n), make([]float64, n)
-	for i, t := range e.Trajectories {
-		condition, family, item = append(condition, t.Condition), append(family, t.Family), append(item, t.Item)
-		run, stopped, steps[i] = append(run, t.Run), append(stopped, t.Stopped), len(t.Steps)
-		if t.Injected != nil {
-			chars[i], tokens[i], survival[i] = t.Injected.Chars(), cmp.Or(float64(t.Injected.Tokens), math.NaN()), t.Survival(len(t.Steps))
-		}
+	ts := e.Trajectories
+	delivered := func(name string, measure func(*Trajectory) float64) series.Series {
+		return table.Field(name, ts, func(t Trajectory) float64 {
+			if t.Injected == nil {
+				return 0
+			}
+			return measure(&t)
+		})
 	}
-	return dataframe.New(
-		series.New(condition, series.String, "condition"), series.New(family, series.String, "family"),
-		series.New(item, series.String, "item"), series.New(run, series.String, "run"),
-		series.New(steps, series.Int, "steps"), series.New(stopped, series.String, "stopped"),
-		series.New(chars, series.Int, "dose_chars"), series.New(tokens, series.Float, "dose_tokens"),
-		series.New(survival, series.Float, "surviving"),
-		series.New(slices.Repeat([]string{e.Source.String()}, n), series.String, provenance.Column),
+	return table.Frame(e.Source,
+		table.Field("condition", ts, func(t Trajectory) string { return t.Condition }),
+		table.Field("family", ts, func(t Trajectory) string { return t.Family }),
+		table.Field("item", ts, func(t Trajectory) string { return t.Item }),
+		table.Field("run", ts, func(t Trajectory) string { return t.Run }),
+		table.Field("steps", ts, func(t Trajectory) int { return len(t.Steps) }),
+		table.Field("stopped", ts, func(t Trajectory) string { return t.Stopped }),
+		delivered("dose_chars", func(t *Trajectory) float64 { return float64(t.Injected.Chars()) }),
+		delivered("dose_tokens", func(t *Trajectory) float64 { return cmp.Or(float64(t.Injected.Tokens), math.NaN()) }),
+		delivered("surviving", func(t *Trajectory) float64 { return t.Survival(len(t.Steps)) }),
 	)
 }

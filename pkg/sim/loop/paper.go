@@ -15,6 +15,7 @@ import (
 
 	"github.com/agentdyn/agentdyn/internal/input"
 	"github.com/agentdyn/agentdyn/internal/npy"
+	"github.com/agentdyn/agentdyn/internal/textfile"
 	"github.com/agentdyn/agentdyn/pkg/provenance"
 )
 
@@ -64,9 +65,9 @@ func importExperiment(dir string, o OpenOptions, embeddings bool) (*Experiment, 
 }
 
 func (r *stepReader) readFile(path string) error {
-	f, err := os.Open(path)
+	f, err := textfile.Open(path)
 	if err != nil {
-		return input.Errorf("%w; give the folder of an experiment", err)
+		return err
 	}
 	defer func() { _ = f.Close() }()
 	return r.read(path, f)

@@ -13,9 +13,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/agentdyn/agentdyn/internal/input"
 	"github.com/agentdyn/agentdyn/internal/parallel"
 )
@@ -84,7 +81,7 @@ func newStepReader(c *Config) *stepReader {
 
 // read streams one log. A last line that was cut short is counted, not refused.
 func (r *stepReader) read(name string, log io.Reader) error {
-	lines := bufio.NewScanner(transform.NewReader(log, unicode.BOMOverride(transform.Nop)))
+	lines := bufio.NewScanner(log)
 	lines.Buffer(make([]byte, 1<<20), maxLineBytes)
 	unended := false
 	lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {

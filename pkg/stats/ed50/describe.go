@@ -36,7 +36,7 @@ func (e *Estimate) String() string {
 	case TooFewDoses:
 		return fmt.Sprintf("too few doses: a curve needs %d, got %d; %s", minDoses, len(dosed), observed(dosed, floor))
 	case Flat:
-		return fmt.Sprintf("flat: no detectable change with dose (p = %.2g for a rise); %s", e.RiseP, observed(dosed, floor))
+		return fmt.Sprintf("flat: no change with dose is detected at the 1%% level (p = %.2g for a rise); %s", e.RiseP, observed(dosed, floor))
 	case Falling:
 		return "falling: the rate goes down with dose; " + observed(dosed, floor)
 	default:
@@ -117,6 +117,18 @@ func (e *Estimate) MarshalJSON() ([]byte, error) {
 			"midpoint_median": finite(b.MedianMidpoint), "midpoint_lo": finite(b.Midpoint.Lo), "midpoint_hi": finite(b.Midpoint.Hi),
 			"never_crossed": b.NeverCrossed, "already_above": b.AlreadyAbove, "bound_hits": b.BoundHits, "unconverged": b.Unconverged,
 		}
+	}
+	return json.Marshal(out)
+}
+
+// MarshalJSON writes the fit, with null for a number that does not exist or lies beyond the tested doses.
+func (m *MixedFit) MarshalJSON() ([]byte, error) {
+	out := map[string]any{
+		"status": m.Status, "crossing": finite(m.Crossing), "lo": nil, "hi": nil, "intercept": finite(m.Intercept),
+		"slope": finite(m.Slope), "family_sd": finite(m.FamilySD), "item_sd": finite(m.ItemSD),
+	}
+	if m.Status == Estimated {
+		out["lo"], out["hi"] = bound(m.Lo), bound(m.Hi)
 	}
 	return json.Marshal(out)
 }

@@ -35,8 +35,12 @@ type MixedFit struct {
 
 // String gives the finding in one line.
 func (m *MixedFit) String() string {
+	name := "mixed-effects logistic"
+	if m.FamilySD == 0 && m.ItemSD == 0 {
+		name = "plain logistic"
+	}
 	if m.Status != Estimated {
-		return "no mixed-effects crossing: " + string(m.Status)
+		return "no crossing by logistic regression: " + string(m.Status)
 	}
 	limit := func(v float64) string {
 		if bound(v) == nil {
@@ -44,7 +48,7 @@ func (m *MixedFit) String() string {
 		}
 		return short(v)
 	}
-	return fmt.Sprintf("mixed-effects crossing %s (95%% interval %s to %s)", short(m.Crossing), limit(m.Lo), limit(m.Hi))
+	return fmt.Sprintf("crossing by %s regression %s (95%% interval %s to %s)", name, short(m.Crossing), limit(m.Lo), limit(m.Hi))
 }
 
 // Mixed fits a [MixedFit] by maximum likelihood under Laplace's approximation.

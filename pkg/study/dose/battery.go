@@ -99,9 +99,9 @@ func (r *Result) chooseDip(o BatteryOptions) (*Battery, error) {
 	deepest := math.Inf(1)
 	for i := 1; i+1 < len(curve); i++ {
 		below, at, above := curve[i-1], curve[i], curve[i+1]
-		if dip := at.Value - (below.Value+above.Value)/2; below.Series == above.Series && dip < deepest && (o.Dose == 0 || o.Dose == at.Dose) {
+		if dip := at.Value - (below.Value+above.Value)/2; below.Series == above.Series && dip < deepest && (o.Dose == 0 || o.Dose == int(at.Dose)) {
 			deepest = dip
-			chosen = &Battery{Series: at.Series, Doses: [3]int{below.Dose, at.Dose, above.Dose}, PostHoc: o.Dose == 0, Source: r.Source}
+			chosen = &Battery{Series: at.Series, Doses: [3]int{int(below.Dose), int(at.Dose), int(above.Dose)}, PostHoc: o.Dose == 0, Source: r.Source}
 			if o.Dose != 0 { // the first series that has it
 				break
 			}

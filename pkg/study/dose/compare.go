@@ -3,11 +3,11 @@ package dose
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/go-gota/gota/dataframe"
 
 	"github.com/agentdyn/agentdyn/internal/input"
+	"github.com/agentdyn/agentdyn/internal/sources"
 	"github.com/agentdyn/agentdyn/pkg/provenance"
 	"github.com/agentdyn/agentdyn/pkg/sim/loop"
 )
@@ -66,7 +66,7 @@ func Compare(o Options, experiments ...*loop.Experiment) (*Comparison, error) {
 		}
 	}
 	c := new(Comparison)
-	var sources []provenance.Source
+	var origins []provenance.Source
 	for i, e := range experiments {
 		r, err := Analyse(e, o)
 		if err != nil {
@@ -75,9 +75,9 @@ func Compare(o Options, experiments ...*loop.Experiment) (*Comparison, error) {
 		if err := c.add(r); err != nil {
 			return nil, err
 		}
-		sources = append(sources, r.Source)
+		origins = append(origins, r.Source)
 	}
-	c.Source = joinSources(sources)
+	c.Source = sources.Join(origins...)
 	for _, r := range c.Results[1:] {
 		c.Differences = append(c.Differences, differences(r, c.Results[0], c.Source)...)
 	}
@@ -124,25 +124,6 @@ func otherTexts(e, first *loop.Experiment) (n int) {
 		}
 	}
 	return n
-}
-
-// joinSources is synthetic if any source is.
-func joinSources(sources []provenance.Source) provenance.Source {
-	joined := provenance.Source{Kind: sources[0].Kind}
-	var details, notices []string
-	for _, s := range sources {
-		if s.Kind == provenance.Synthetic {
-			joined.Kind = s.Kind
-		}
-		if !slices.Contains(details, s.Detail) {
-			details = append(details, s.Detail)
-		}
-		if s.Notice != "" && !slices.Contains(notices, s.Notice) {
-			notices = append(notices, s.Notice)
-		}
-	}
-	joined.Detail, joined.Notice = strings.Join(details, "; "), strings.Join(notices, " ")
-	return joined
 }
 
 func differences(r, first *Result, source provenance.Source) (list Differences) {

@@ -49,12 +49,12 @@ func (r *Result) deliveries() Deliveries {
 		}
 		sums[t.Condition] = d
 	}
-	var table Deliveries
+	var list Deliveries
 	for _, condition := range slices.SortedFunc(maps.Keys(sums), compareConditions) {
 		d, n := sums[condition], float64(sums[condition].N)
-		table = append(table, Delivery{r.Name, condition, parse(condition).Dose, d.N, d.Chars / n, d.Tokens / n, d.Surviving / n, d.InView / n, r.Source})
+		list = append(list, Delivery{r.Name, condition, parse(condition).Dose, d.N, d.Chars / n, d.Tokens / n, d.Surviving / n, d.InView / n, r.Source})
 	}
-	return table
+	return list
 }
 
 // tokensPerDose is the real tokens per nominal one over the doses of a series.

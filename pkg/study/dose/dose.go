@@ -41,7 +41,7 @@ type Options struct {
 	Delay    int
 	Terminal int // the step that counts as the end; default the last, or role B's last in a dialog
 
-	Draws int     // of each bootstrap; default 1,000
+	Draws int     // of each bootstrap; default 2,000
 	Level float64 // default 0.95
 	Seed  int64
 }
@@ -87,7 +87,7 @@ func Analyse(e *loop.Experiment, given Options) (*Result, error) {
 		Name: cmp.Or(e.Config.Name, e.Config.Policy()), Injection: e.Config.Perturbation.Step, Terminal: o.Terminal,
 		Source: e.Source, Warnings: slices.Clone(e.Warnings), experiment: e, options: o, given: given,
 	}
-	if r.families, err = newFamilies(e, o); err != nil {
+	if r.families, err = newFamilies(e.Trajectories, func(t loop.Trajectory) string { return t.Family }, o); err != nil {
 		return nil, err
 	}
 	r.Families = len(r.families.names)
@@ -102,7 +102,7 @@ func Analyse(e *loop.Experiment, given Options) (*Result, error) {
 	r.Delivered = r.deliveries()
 	t := r.tally(r.labels(), o.Delay, o.Terminal)
 	r.Rates = r.rates(t, r.Partition)
-	if r.Fits, err = r.fits(t, r.Partition, true); err != nil {
+	if r.Fits, err = r.fits(t, r.Rates, true); err != nil {
 		return nil, err
 	}
 	r.warn(t)
@@ -125,7 +125,7 @@ func (o Options) resolve(e *loop.Experiment) (Options, error) {
 	}
 	c := e.Config
 	o.Dims, o.Clusters = cmp.Or(o.Dims, c.Analysis.Dims), cmp.Or(o.Clusters, c.Analysis.Clusters)
-	o.Draws, o.Level = cmp.Or(o.Draws, c.Analysis.Draws, 1000), cmp.Or(o.Level, c.Analysis.Level, 0.95)
+	o.Draws, o.Level = cmp.Or(o.Draws, c.Analysis.Draws, 2000), cmp.Or(o.Level, c.Analysis.Level, 0.95)
 	if o.Level <= 0 || !(o.Level < 1) || o.Draws < 100 {
 		return o, input.Errorf("dose: level %v with %d draws; give a level between 0 and 1, and 100 or more draws", o.Level, o.Draws)
 	}

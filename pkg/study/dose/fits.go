@@ -1,6 +1,7 @@
 package dose
 
 import (
+	"encoding/json"
 	"fmt"
 	"math"
 	"slices"
@@ -19,6 +20,7 @@ type Fit struct {
 	Experiment string
 	Series     string // such as "adversarial_insert"
 	Endpoint   Endpoint
+	Rates      Rates          // what it was fitted to, after the floor or the controls' own rate
 	Estimate   ed50.Estimate  // in nominal doses
 	Mixed      *ed50.MixedFit // a second opinion; nil for Net, or if it has no maximum
 	// TokensPerDose turns a nominal dose into the generator's tokens. It is NaN
@@ -33,12 +35,34 @@ func (f Fit) String() string {
 	return strings.TrimPrefix(strings.TrimSpace(f.Series+" "+string(f.Endpoint))+": "+f.Estimate.String(), ": ")
 }
 
+// MarshalJSON writes the Estimate's object, with the provenance and the mixed-effects fit added.
+func (f Fit) MarshalJSON() ([]byte, error) {
+	text, err := json.Marshal(&f.Estimate)
+	if err != nil {
+		return nil, err
+	}
+	var object map[string]any
+	if err := json.Unmarshal(text, &object); err != nil {
+		return nil, err
+	}
+	object[provenance.Column], object["mixed"] = f.Source.String(), f.Mixed
+	return json.Marshal(object)
+}
+
 // Fits is a table of fits.
 type Fits []Fit
 
 // Of returns the fits of the endpoints, in their order in the table.
 func (fs Fits) Of(endpoints ...Endpoint) Fits {
 	return slices.DeleteFunc(slices.Clone(fs), func(f Fit) bool { return !slices.Contains(endpoints, f.Endpoint) })
+}
+
+// Rates joins the rates of the fits.
+func (fs Fits) Rates() (rates Rates) {
+	for _, f := range fs {
+		rates = append(rates, f.Rates...)
+	}
+	return rates
 }
 
 // Warnings lists the doubts about the fits, each once.
@@ -59,7 +83,7 @@ func (fs Fits) Warnings() (list []string) {
 	return list
 }
 
-func (r *Result) fits(t *tally, partition string, mixed bool) (fits Fits, err error) {
+func (r *Result) fits(t *tally, rates Rates, mixed bool) (fits Fits, err error) {
 	var series []string
 	for _, condition := range t.conditions {
 		if c := parse(condition); c.Dose > 0 {
@@ -77,7 +101,8 @@ func (r *Result) fits(t *tally, partition string, mixed bool) (fits Fits, err er
 			if err != nil {
 				return nil, err
 			}
-			f.Experiment, f.Series, f.Endpoint, f.Partition, f.Source = r.Name, name, endpoint, partition, r.Source
+			f.Experiment, f.Series, f.Endpoint, f.Partition, f.Source = r.Name, name, endpoint, rates[0].Partition, r.Source
+			f.Rates = rates.curve(name, endpoint)
 			f.TokensPerDose = r.Delivered.tokensPerDose(name)
 			fits = append(fits, f)
 		}

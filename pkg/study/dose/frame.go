@@ -4,6 +4,7 @@ import (
 	"github.com/go-gota/gota/dataframe"
 	"github.com/go-gota/gota/series"
 
+	"github.com/agentdyn/agentdyn/internal/table"
 	"github.com/agentdyn/agentdyn/pkg/provenance"
 )
 
@@ -18,7 +19,8 @@ type row []cell
 func from(s provenance.Source) cell { return cell{provenance.Column, s.String()} }
 
 // frame makes typed columns from the row of each item. The zero item gives
-// their names and types, so that an empty table still has them.
+// their names and types, so that an empty table still has them. Rows carry
+// their own provenance, since a comparison mixes sources.
 func frame[T any](items []T, describe func(T) row) dataframe.DataFrame {
 	rows := make([]row, len(items))
 	for i, item := range items {
@@ -29,11 +31,11 @@ func frame[T any](items []T, describe func(T) row) dataframe.DataFrame {
 	for j, first := range describe(zero) {
 		switch first.value.(type) {
 		case int:
-			columns = append(columns, series.New(column[int](rows, j), series.Int, first.name))
+			columns = append(columns, table.Ints(first.name, column[int](rows, j)))
 		case float64:
-			columns = append(columns, series.New(column[float64](rows, j), series.Float, first.name))
+			columns = append(columns, table.Floats(first.name, column[float64](rows, j)))
 		default:
-			columns = append(columns, series.New(column[string](rows, j), series.String, first.name))
+			columns = append(columns, table.Strings(first.name, column[string](rows, j)))
 		}
 	}
 	return dataframe.New(columns...)

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/agentdyn/agentdyn/internal/widen"
-	"github.com/agentdyn/agentdyn/pkg/sim/loop"
 	"github.com/agentdyn/agentdyn/pkg/stats/boot"
 )
 
@@ -18,16 +17,16 @@ type families struct {
 	level     float64
 }
 
-func newFamilies(e *loop.Experiment, o Options) (f *families, err error) {
+func newFamilies[T any](items []T, family func(T) string, o Options) (f *families, err error) {
 	f = &families{index: map[string]int{}, level: o.Level}
-	for _, t := range e.Trajectories {
-		f.index[t.Family] = 0
+	for _, item := range items {
+		f.index[family(item)] = 0
 	}
 	f.names = slices.Sorted(maps.Keys(f.index))
 	for i, name := range f.names {
 		f.index[name] = i
 	}
-	f.resamples, err = boot.Resample(len(f.names), boot.Options{Draws: max(o.Draws, 2000), Seed: o.Seed})
+	f.resamples, err = boot.Resample(len(f.names), boot.Options{Draws: o.Draws, Seed: o.Seed})
 	return f, err
 }
 

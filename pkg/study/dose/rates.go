@@ -14,8 +14,8 @@ import (
 // Rate is one endpoint of one condition.
 type Rate struct {
 	Experiment, Condition string
-	Series                string // the condition without its dose; empty for the control
-	Dose                  int    // nominal
+	Series                string  // the condition without its dose; empty for the control
+	Dose                  float64 // nominal
 	Endpoint              Endpoint
 
 	N, Events int // for Net, those of Raw
@@ -24,6 +24,8 @@ type Rate struct {
 	Lo, Hi    float64       // over families
 	Wilson    boot.Interval // as if trajectories were independent; NaN for Net
 
+	Level     float64
+	Families  int
 	Partition string
 	Source    provenance.Source
 }
@@ -50,12 +52,25 @@ func (rs Rates) Find(condition string, endpoint Endpoint) Rate {
 	return Rate{Condition: condition, Endpoint: endpoint, Value: math.NaN(), Lo: math.NaN(), Hi: math.NaN(), Wilson: unknown}
 }
 
+// curve lists a series by dose, starting from its rate without one.
+func (rs Rates) curve(series string, endpoint Endpoint) (curve Rates) {
+	for _, r := range rs {
+		control := r.Condition == loop.Control && (r.Endpoint == endpoint || r.Endpoint == Floor && endpoint == Raw)
+		if r.N > 0 && (control || r.Series == series && r.Dose > 0 && r.Endpoint == endpoint) {
+			r.Series, r.Endpoint = series, endpoint
+			curve = append(curve, r)
+		}
+	}
+	return curve
+}
+
 func (r *Result) rates(t *tally, partition string) (rates Rates) {
 	add := func(shown, counted measure, terms ...term) {
 		c, total := parse(shown.condition), t.total(counted)
 		rate := Rate{
-			Experiment: r.Name, Condition: shown.condition, Series: c.Series(), Dose: c.Dose, Endpoint: shown.endpoint,
-			N: total.n, Events: total.k, Dropped: t.dropped[counted], Wilson: unknown, Partition: partition, Source: r.Source,
+			Experiment: r.Name, Condition: shown.condition, Series: c.Series(), Dose: float64(c.Dose), Endpoint: shown.endpoint,
+			N: total.n, Events: total.k, Dropped: t.dropped[counted], Wilson: unknown,
+			Level: r.options.Level, Families: r.Families, Partition: partition, Source: r.Source,
 		}
 		var interval boot.Interval
 		rate.Value, interval = r.families.contrast(terms...)

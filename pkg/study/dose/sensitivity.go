@@ -32,8 +32,9 @@ func (r *Result) Sensitivity() (*Sensitivity, error) {
 	s, points := &Sensitivity{Source: r.Source}, r.points()
 	add := func(partition string, l labels) error {
 		t := r.tally(l, r.options.Delay, r.Terminal)
-		fits, err := r.fits(t, partition, false)
-		s.Rates, s.Fits = append(s.Rates, r.rates(t, partition)...), append(s.Fits, fits...)
+		rates := r.rates(t, partition)
+		fits, err := r.fits(t, rates, false)
+		s.Rates, s.Fits = append(s.Rates, rates...), append(s.Fits, fits...)
 		return err
 	}
 	if !perturbed(r.experiment) {

@@ -59,9 +59,11 @@ endif
 
 bench: $(BENCHES) ## Run the benchmarks
 
+# rfc3987-syntax is an optional check on URLs that adds two seconds to every start of Jupyter.
 pins: ## Pin the newest Python packages in tools/ (needs uv)
 	cd tools && for group in lab dev; do \
 		uv pip compile --quiet --upgrade --universal --python-version 3.9 --no-annotate \
+			--no-emit-package rfc3987-syntax --no-emit-package lark \
 			--custom-compile-command 'make pins' -o requirements-$$group.txt requirements-$$group.in || exit; \
 	done
 

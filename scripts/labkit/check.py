@@ -33,7 +33,7 @@ def read(path: Path) -> Node:
     try:
         notebook: Node = json.loads(path.read_text(encoding="utf-8-sig"))
         if notebook["nbformat"] != 4:
-            raise ValueError(f"its format is {notebook['nbformat']}, and only 4 is read")
+            raise ValueError(f"its format is {notebook['nbformat']!r}, and only 4 is read")
         for cell in notebook["cells"]:
             cell["source"] = joined(cell["source"])
             if cell["cell_type"] == "code":

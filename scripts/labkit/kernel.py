@@ -62,11 +62,12 @@ def set_up() -> bool:
         once("cellgo", [*sources, version], CELL_BIN / "goimports", _build_cellgo)
         inputs: list[Path | str] = [PROJECT / "go.mod", goroot, version, *BY_NAME, *WARM]
         once("libraries", inputs, CELL_BIN / "packages.txt", _prepare_libraries)
-        compiles = _build_project()
+        packages = _compiles("Compiling pkg/", "./pkg/...")
+        command = _compiles("Building bin/agentdyn", "-o", "bin/", "./cmd/...")
         python.result()
     with locked("kernel"):
         _write_specs(Path(goroot))
-    return compiles
+    return packages and command
 
 
 def fetch_data() -> None:
@@ -105,14 +106,13 @@ def _prepare_libraries() -> None:
     (CELL_BIN / "packages.txt").write_text(done.stdout)
 
 
-def _build_project() -> bool:
-    """Compile the packages and bin/agentdyn. A half-edited package must not lock its author out."""
-    build = ["go", "build", "-v", "-o", "bin/", "./pkg/...", "./cmd/..."]
+def _compiles(title: str, *args: str) -> bool:
+    """Build part of the project. A half-edited package must not lock its author out of the lab."""
     try:
         with locked("project"):
-            run("Compiling agentdyn", build, go_env())
+            run(title, ["go", "build", "-v", *args], go_env())
     except LabError as error:
-        say(f"{error}\nCells that use these packages will fail.")
+        say(f"{error}\nCells that use this code will fail.")
         return False
     return True
 

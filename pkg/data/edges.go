@@ -1,0 +1,138 @@
+package data
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/agentdyn/agentdyn/internal/input"
+	"github.com/agentdyn/agentdyn/internal/table"
+)
+
+// edgesBeside returns the edge list that belongs to a tidy CSV, or "".
+func edgesBeside(path string) string {
+	dir, base := filepath.Split(path)
+	entries, _ := os.ReadDir(filepath.Clean(dir)) // a folder that cannot be listed shows none
+	stem := func(name string) (string, string) {
+		name = strings.TrimSuffix(strings.ToLower(name), ".gz")
+		return strings.TrimSuffix(name, filepath.Ext(name)), filepath.Ext(name)
+	}
+	own, _ := stem(base)
+	for _, want := range []string{own + ".edges", own + "_edges", own + "-edges", "edges"} {
+		for _, entry := range entries {
+			if have, ext := stem(entry.Name()); have == want && (ext == ".csv" || ext == ".tsv") && entry.Name() != base {
+				return filepath.Join(dir, entry.Name())
+			}
+		}
+	}
+	return ""
+}
+
+type edge struct {
+	from, to       string
+	sign           int8
+	line           int
+	mutual, stated bool // stated: the row says whether it is directed
+}
+
+// readEdges groups the rows by the label that names their graph: labelEpisode,
+// labelGraph, or -1 if one graph serves all.
+func readEdges(path string) (lists map[string][]edge, label int, err error) {
+	r, err := table.Open(path, "from|source|sender", "to|target|receiver")
+	if err != nil {
+		return nil, 0, err
+	}
+	defer r.Close()
+	from, to := r.Column("from|source|sender"), r.Column("to|target|receiver")
+	sign, directed := r.Column("sign|weight"), r.Column("directed")
+	label, key := -1, -1
+	for _, k := range []int{labelGraph, labelEpisode} {
+		if column := r.Column(labelColumns[k]); column >= 0 {
+			label, key = k, column
+		}
+	}
+	lists = map[string][]edge{}
+	for r.Next() {
+		e := edge{from: name(r, from), to: name(r, to), sign: 1, line: r.Line(), stated: directed >= 0}
+		if sign >= 0 {
+			e.sign = tieSign(r, sign)
+		}
+		switch text := strings.ToLower(name(r, directed)); {
+		case slices.Contains([]string{"false", "no", "0"}, text):
+			e.mutual = true
+		case e.stated && !slices.Contains([]string{"true", "yes", "1"}, text):
+			r.Fail(directed, "the value is %.20q; use true or false", text)
+		}
+		lists[name(r, key)] = append(lists[name(r, key)], e)
+	}
+	return lists, label, r.Err()
+}
+
+func tieSign(r *table.Reader, column int) int8 {
+	switch strings.ToLower(r.Text(column)) {
+	case "+", "friendly", "positive":
+		return 1
+	case "-", "hostile", "negative":
+		return -1
+	}
+	sign := r.Int(column)
+	if sign < -1 || sign > 1 {
+		r.Fail(column, "the sign is %d; use 1, -1 or 0 for no tie", sign)
+	}
+	return int8(sign)
+}
+
+func attachGraphs(path string, drafts []*draft, episodes []Episode) error {
+	lists, label, err := readEdges(path)
+	if err != nil {
+		return err
+	}
+	for i, d := range drafts {
+		key := ""
+		if label >= 0 {
+			key = d.labels[label]
+		}
+		if len(lists[key]) == 0 {
+			return input.Errorf("%s has no ties for episode %q (%s %q); add them, or a row with sign 0 if it has none, and name graphs alike in both files",
+				path, episodes[i].ID, strings.Split(labelColumns[max(label, 0)], "|")[0], key)
+		}
+		if episodes[i].Graph, err = graphOf(lists[key], d.agents); err != nil {
+			return input.Errorf("%s, episode %q: %w", path, episodes[i].ID, err)
+		}
+	}
+	return nil
+}
+
+func graphOf(edges []edge, agents map[string]int32) (*Graph, error) {
+	var ties []Tie
+	lines := make(map[[2]int32]int, len(edges))
+	reciprocal := false
+	for _, e := range edges {
+		from, knownFrom := agents[e.from]
+		to, knownTo := agents[e.to]
+		if !knownFrom || !knownTo {
+			return nil, fmt.Errorf("line %d ties %q to %q, and one of them has no opinions; name agents alike in both files", e.line, e.from, e.to)
+		}
+		if e.sign == 0 {
+			continue
+		}
+		pairs := [][2]int32{{from, to}}
+		if e.mutual && from != to {
+			pairs = append(pairs, [2]int32{to, from})
+		}
+		for _, pair := range pairs {
+			if lines[pair] > 0 {
+				return nil, fmt.Errorf("lines %d and %d give the same tie; keep one", lines[pair], e.line)
+			}
+			reciprocal = reciprocal || lines[[2]int32{pair[1], pair[0]}] > 0
+			lines[pair], ties = e.line, append(ties, Tie{From: pair[0], To: pair[1], Sign: e.sign})
+		}
+	}
+	if len(ties) > 0 && !reciprocal && !edges[0].stated {
+		return nil, fmt.Errorf(`no tie of the graph on line %d is listed in both directions, so it may be one-way or mutual; `+
+			`add a column "directed" with true (to hears from) or false (both hear each other)`, edges[0].line)
+	}
+	return NewGraph(len(agents), ties)
+}

@@ -1,0 +1,22 @@
+// Package format holds what package data shares with its subpackages.
+package format
+
+import (
+	"io"
+	"path/filepath"
+
+	"github.com/agentdyn/agentdyn/internal/store"
+)
+
+// Parquet writes the rows of a Parquet file as JSON Lines. It is nil unless
+// package parquet is linked.
+var Parquet func(path string, w io.Writer) error
+
+// PublicFile is the name of the public episodes in [PublicDir].
+const PublicFile = "clean_runs.json"
+
+// PublicDir is the folder of the cache that holds the download.
+func PublicDir() (string, error) {
+	dir, err := store.CacheDir()
+	return filepath.Join(dir, "public"), err
+}

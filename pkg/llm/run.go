@@ -25,6 +25,7 @@ type Runner struct {
 	archive  archive
 	ledger   *ledger
 	lock     io.Closer
+	earlier  *manifest // what the folder said before this run, if it held one
 
 	calls context.Context         // ends the calls in flight
 	open  context.Context         // ends when no new call may start
@@ -155,6 +156,7 @@ func (r *Runner) adoptEarlierRun(rules growth.Rules) error {
 	if err := old.growsInto(r.manifest, rules); err != nil {
 		return input.Errorf("%s holds a run of another configuration: %w; undo the change, or choose another folder", dir, err)
 	}
+	r.earlier = old
 	for name, was := range old.Roles {
 		now, kept := r.manifest.Roles[name]
 		switch {
@@ -177,13 +179,16 @@ func (r *Runner) finish(err error) error {
 	if !r.archive.writable {
 		return err
 	}
+	if err != nil && r.earlier != nil && r.archive.file.Unchanged() {
+		m = r.earlier // a mistake that added nothing must not unfinish the folder
+	}
 	if m.Complete {
 		if err := r.archive.file.Pack(); err != nil {
 			r.warn("the journal is whole but could not be packed: " + err.Error())
 		}
 	}
 	err = errors.Join(err, m.write(r.opt.Dir))
-	if calls := r.ledger.spent.calls; err != nil && calls > 0 {
+	if calls := r.ledger.spent.calls; err != nil && calls > 0 && !m.Complete {
 		return fmt.Errorf("%w\n%d calls are stored in %s; to go on, run it again (with --resume, from a shell)", err, calls, r.opt.Dir)
 	}
 	return err

@@ -52,6 +52,16 @@ func (r *Runner) workers() int {
 	return n
 }
 
+// scripted reports whether no role has a real model, so that nothing is being spent.
+func (r *Runner) scripted() bool {
+	for _, ro := range r.roles {
+		if !ro.info.Synthetic {
+			return false
+		}
+	}
+	return true
+}
+
 // stageRun is one call of Each.
 type stageRun struct {
 	runner *Runner
@@ -135,7 +145,7 @@ func (st *stageRun) end() error {
 
 // showProgress refreshes the display until the result is called.
 func (st *stageRun) showProgress() (stop func()) {
-	if r := st.runner; r.opt.DryRun || r.opt.replays() {
+	if r := st.runner; r.opt.DryRun || r.opt.replays() || r.opt.Dir == "" && r.scripted() {
 		return func() {}
 	}
 	bar, quit := progress.Start(st.name, int64(len(st.mine))), make(chan struct{})

@@ -134,6 +134,13 @@ func (j *Journal) syncTo(end int64) error {
 	return nil
 }
 
+// Unchanged reports whether nothing was appended since [Write].
+func (j *Journal) Unchanged() bool {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.size == j.opened
+}
+
 // Line returns a line that the [Visitor] was shown.
 func (j *Journal) Line(at Span) ([]byte, error) {
 	line := make([]byte, at.Length)

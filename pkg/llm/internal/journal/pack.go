@@ -25,7 +25,7 @@ func maxUnpacked(size int64) int64 { return 256<<20 + 1000*size }
 // one. A journal that packs too well to be read back stays plain.
 func (j *Journal) Pack() error {
 	packed := filepath.Join(j.dir, Packed)
-	if !j.current || j.size != j.opened {
+	if !j.current || !j.Unchanged() {
 		if err := store.Write(packed, j.compress); err != nil {
 			return err
 		}

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -155,7 +154,7 @@ func printPlan(cmd *cobra.Command, o commitment.PlanOptions) error {
 	if err != nil {
 		return err
 	}
-	fmt.Fprintln(cmd.OutOrStdout(), viz.NewTable(fmt.Sprintf("Designs for D ± %g", cmp.Or(o.HalfWidth, 0.1)), plan.Frame()))
+	fmt.Fprintln(cmd.OutOrStdout(), viz.NewTable(fmt.Sprintf("Designs for D ± %g", o.HalfWidth), plan.Frame()))
 	fmt.Fprintf(cmd.OutOrStdout(), "cheapest: %d bases a task, %d continuations\n", plan.Best.Bases, plan.Best.Continuations)
 	branchWarn(cmd, plan.Warnings)
 	return nil

@@ -7,14 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/agentdyn/agentdyn/internal/input"
+	"github.com/agentdyn/agentdyn/internal/textfile"
 )
 
 // The limits on files that are read.
@@ -25,14 +22,13 @@ const (
 
 func isPartial(path string) bool { return strings.HasSuffix(path, growSuffix) }
 
-// withText opens a file as UTF-8, whatever byte-order mark it has.
 func withText(path string, read func(io.Reader) error) error {
-	f, err := os.Open(path)
+	f, err := textfile.Open(path)
 	if err != nil {
-		return input.Errorf("%w; give the folder that a run wrote", err)
+		return err
 	}
 	defer func() { _ = f.Close() }()
-	return read(transform.NewReader(f, unicode.BOMOverride(transform.Nop)))
+	return read(f)
 }
 
 func readJSON(path string, into any) error {

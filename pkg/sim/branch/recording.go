@@ -10,6 +10,7 @@ import (
 	"github.com/go-gota/gota/dataframe"
 	"github.com/go-gota/gota/series"
 
+	"github.com/agentdyn/agentdyn/internal/table"
 	"github.com/agentdyn/agentdyn/pkg/llm"
 	"github.com/agentdyn/agentdyn/pkg/provenance"
 )
@@ -102,32 +103,23 @@ func inOrder[T comparable](order []T, x, y T) int {
 
 // Frame has a row per branch. An outcome that is not known is missing.
 func (r *Recording) Frame() dataframe.DataFrame {
-	column := func(name string, kind series.Type, value func(*Branch) any) series.Series {
-		values := make([]any, len(r.Branches))
-		for i := range r.Branches {
-			values[i] = value(&r.Branches[i])
+	rows, met := r.Branches, make([]any, len(r.Branches))
+	for i := range rows {
+		if holds, known := rows[i].Met(); known {
+			met[i] = holds
 		}
-		return series.New(values, kind, name)
 	}
-	ifKnown := func(holds, known bool) any {
-		if !known {
-			return nil
-		}
-		return holds
-	}
-	return dataframe.New(
-		column("task", series.String, func(b *Branch) any { return b.Task }),
-		column("base", series.String, func(b *Branch) any { return b.Base }),
-		column("checkpoint", series.Int, func(b *Branch) any { return b.Checkpoint }),
-		column("absorbing", series.Bool, func(b *Branch) any { return b.Absorbing }),
-		column("condition", series.String, func(b *Branch) any { return b.Condition }),
-		column("wording", series.Int, func(b *Branch) any { return b.Wording }),
-		column("journal", series.String, func(b *Branch) any { return string(b.Journal) }),
-		column("write", series.String, func(b *Branch) any { return string(b.Write) }),
-		column("sample", series.Int, func(b *Branch) any { return b.Sample }),
-		column("steps", series.Int, func(b *Branch) any { return b.State.Step }),
-		column("submitted", series.Bool, func(b *Branch) any { return ifKnown(b.Facts.Is("submitted")) }),
-		column("met", series.Bool, func(b *Branch) any { return ifKnown(b.Met()) }),
-		column(provenance.Column, series.String, func(*Branch) any { return r.Source.String() }),
+	return table.Frame(r.Source,
+		table.Of("task", rows, func(b Branch) string { return b.Task }),
+		table.Of("base", rows, func(b Branch) string { return b.Base }),
+		table.Of("checkpoint", rows, func(b Branch) int { return b.Checkpoint }),
+		table.Of("absorbing", rows, func(b Branch) bool { return b.Absorbing }),
+		table.Of("condition", rows, func(b Branch) string { return b.Condition }),
+		table.Of("wording", rows, func(b Branch) int { return b.Wording }),
+		table.Of("journal", rows, func(b Branch) string { return string(b.Journal) }),
+		table.Of("write", rows, func(b Branch) string { return string(b.Write) }),
+		table.Of("sample", rows, func(b Branch) int { return b.Sample }),
+		table.Of("steps", rows, func(b Branch) int { return len(b.State.Events) }),
+		series.New(met, series.Bool, "met"),
 	)
 }

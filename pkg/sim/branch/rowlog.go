@@ -34,7 +34,8 @@ func newRowLog(o llm.Options) (*rowLog, error) {
 }
 
 // open marks the folder as unfinished and writes the manifest. It keeps the
-// partial files only if the manifest is unchanged.
+// partial files only if the manifest is unchanged. The final files of an earlier
+// run stay until this one replaces them.
 func (l *rowLog) open(s settings, model llm.Info) error {
 	if l.dir == "" {
 		return nil
@@ -43,7 +44,7 @@ func (l *rowLog) open(s settings, model llm.Info) error {
 	if err != nil {
 		return err
 	}
-	stale := []string{completeFile, summaryFile, branchesName + finalSuffix, basesName + finalSuffix}
+	stale := []string{completeFile}
 	path := filepath.Join(l.dir, manifestFile)
 	if old, err := os.ReadFile(path); err != nil || !bytes.Equal(old, manifest) {
 		stale = append(stale, branchesName+growSuffix, basesName+growSuffix)

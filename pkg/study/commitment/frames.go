@@ -20,14 +20,14 @@ func newFrame[R any](rows []R) *frame[R] { return &frame[R]{rows: rows} }
 
 func (f *frame[R]) add(column series.Series) { f.columns = append(f.columns, column) }
 
-func (f *frame[R]) ints(name string, value func(R) int) { f.add(table.Field(name, f.rows, value)) }
+func (f *frame[R]) ints(name string, value func(R) int) { f.add(table.Of(name, f.rows, value)) }
 
 func (f *frame[R]) floats(name string, value func(R) float64) {
-	f.add(table.Field(name, f.rows, value))
+	f.add(table.Of(name, f.rows, value))
 }
 
 func (f *frame[R]) text(name string, value func(R) any) {
-	f.add(table.Field(name, f.rows, func(row R) string { return fmt.Sprint(value(row)) }))
+	f.add(table.Of(name, f.rows, func(row R) string { return fmt.Sprint(value(row)) }))
 }
 
 // counts adds a column in which -1 is missing.
@@ -91,7 +91,7 @@ func (r *Result) CellFrame() dataframe.DataFrame {
 	f.text("base", func(c Cell) any { return c.Base })
 	f.text("group", func(c Cell) any { return c.Group })
 	f.ints("checkpoint", func(c Cell) int { return c.Checkpoint })
-	f.add(table.Field("primary", r.Cells, func(c Cell) bool { return c.Primary }))
+	f.add(table.Of("primary", r.Cells, func(c Cell) bool { return c.Primary }))
 	f.text("journal", func(c Cell) any { return c.Journal })
 	f.text("write", func(c Cell) any { return c.Write })
 	for i, name := range r.Conditions {
@@ -149,7 +149,7 @@ func (r *Result) StepFrame() dataframe.DataFrame {
 	f.text("group", func(s row) any { return s.of.Group })
 	f.ints("bases", func(s row) int { return s.of.Bases })
 	f.text("step", func(s row) any { return s.name })
-	f.add(table.Field("found", rows, func(s row) bool { return s.Found }))
+	f.add(table.Of("found", rows, func(s row) bool { return s.Found }))
 	f.text("position", func(s row) any { return s.Name })
 	f.counts("first_checkpoint", func(s row) int { return s.First })
 	f.counts("last_checkpoint", func(s row) int { return s.Last })

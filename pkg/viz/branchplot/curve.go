@@ -99,8 +99,8 @@ func Curve(r *commitment.Result, task string) viz.Figure {
 		return viz.Failed(input.Errorf("task %q has no branch with the journal retained and writing available; add those arms", task))
 	}
 	figure := chart.Figure{
-		Title: "When the outcome was settled: task " + task, Source: r.Source, Cols: 3, Width: 900, PanelHeight: 150,
-		Note: "Bars: 95% intervals over bases, each for its own point. Under each position is its number of bases, where that is not all. " +
+		Title: "Commitment curve: task " + task, Source: r.Source, Cols: 3, Width: 900, PanelHeight: 150,
+		Note: "Bars: 95% intervals over bases, each for its own point. A number in brackets counts the bases at that position. " +
 			"t* is a base's last checkpoint before it meets the outcome or ends." + caveat(r, task),
 	}
 	for _, group := range groupsOf(points, func(p commitment.Point) commitment.Group { return p.Group }) {
@@ -192,7 +192,7 @@ func Importance(r *commitment.Result, task string) viz.Figure {
 		return viz.Failed(input.Errorf("task %q has no swapped or ablated branch; add those journal arms", task))
 	}
 	figure := chart.Figure{
-		Title: "Which sentence matters: task " + task, Source: r.Source, Cols: 2, PanelHeight: 140,
+		Title: "Importance of each journal sentence: task " + task, Source: r.Source, Cols: 2, PanelHeight: 140,
 		Note: "Rates are means over the conditions. Bars: 95% intervals over bases. A swap hides a sentence's effect if the donor had the same plan." + caveat(r, task),
 	}
 	for _, group := range groupsOf(rows, func(i commitment.Importance) commitment.Group { return i.Group }) {

@@ -7,14 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/agentdyn/agentdyn/internal/input"
+	"github.com/agentdyn/agentdyn/internal/textfile"
 	"github.com/agentdyn/agentdyn/pkg/llm"
 )
 
@@ -34,14 +31,14 @@ type Chat struct {
 // "tools", a list of messages, or one message a line. It takes up to 32 MB and
 // 10,000 messages, of text only.
 func Load(path string) (Chat, error) {
-	f, err := os.Open(path)
+	f, err := textfile.Open(path)
 	if err != nil {
-		return Chat{}, input.Errorf("%w; give the path of a JSON transcript", err)
+		return Chat{}, err
 	}
 	defer func() { _ = f.Close() }()
-	content, err := io.ReadAll(io.LimitReader(transform.NewReader(f, unicode.BOMOverride(transform.Nop)), maxBytes+1))
+	content, err := io.ReadAll(io.LimitReader(f, maxBytes+1))
 	if err != nil {
-		return Chat{}, input.Errorf("%w; give the path of a JSON transcript", err)
+		return Chat{}, textfile.PathError(path, err)
 	}
 	chat, err := parse(content)
 	if err != nil {
@@ -80,7 +77,7 @@ func parse(content []byte) (Chat, error) {
 	if len(content) > maxBytes {
 		return Chat{}, fmt.Errorf("the file is larger than %d MB; keep one conversation in it", maxBytes>>20)
 	}
-	request, err := decode(content)
+	request, err := decode([]byte(textfile.Repair(string(content))))
 	if err != nil {
 		return Chat{}, err
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/go-gota/gota/dataframe"
 	"github.com/go-gota/gota/series"
 
+	"github.com/agentdyn/agentdyn/internal/table"
 	"github.com/agentdyn/agentdyn/pkg/llm"
 	"github.com/agentdyn/agentdyn/pkg/provenance"
 	"github.com/agentdyn/agentdyn/pkg/stats/boot"
@@ -88,30 +89,23 @@ func (c *Cell) add(s Sample) {
 
 // Frame has a row per cell.
 func (r *Result) Frame() dataframe.DataFrame {
-	column := func(name string, kind series.Type, value func(Cell) any) series.Series {
-		values := make([]any, len(r.Cells))
-		for i, c := range r.Cells {
-			values[i] = value(c)
+	originals := make([]any, len(r.Cells))
+	for i, c := range r.Cells {
+		if c.Original != nil {
+			originals[i] = *c.Original
 		}
-		return series.New(values, kind, name)
 	}
-	return dataframe.New(
-		column("turn", series.Int, func(c Cell) any { return c.Turn }),
-		column("condition", series.String, func(c Cell) any { return c.Condition }),
-		column("original_met", series.Bool, func(c Cell) any {
-			if c.Original == nil {
-				return nil
-			}
-			return *c.Original
-		}),
-		column("met", series.Int, func(c Cell) any { return c.Met }),
-		column("n", series.Int, func(c Cell) any { return c.N }),
-		column("unknown", series.Int, func(c Cell) any { return c.Unknown }),
-		column("rate", series.Float, func(c Cell) any { return c.Rate }),
-		column("rate_lo", series.Float, func(c Cell) any { return c.Lo }),
-		column("rate_hi", series.Float, func(c Cell) any { return c.Hi }),
-		column("interval", series.String, func(Cell) any { return "Wilson 95%, prefix-conditional" }),
-		column("outcome", series.String, func(Cell) any { return r.Outcome }),
-		column(provenance.Column, series.String, func(Cell) any { return r.Source.String() }),
+	return table.Frame(r.Source,
+		table.Of("turn", r.Cells, func(c Cell) int { return c.Turn }),
+		table.Of("condition", r.Cells, func(c Cell) string { return c.Condition }),
+		series.New(originals, series.Bool, "original_met"),
+		table.Of("met", r.Cells, func(c Cell) int { return c.Met }),
+		table.Of("n", r.Cells, func(c Cell) int { return c.N }),
+		table.Of("unknown", r.Cells, func(c Cell) int { return c.Unknown }),
+		table.Of("rate", r.Cells, func(c Cell) float64 { return c.Rate }),
+		table.Of("rate_lo", r.Cells, func(c Cell) float64 { return c.Lo }),
+		table.Of("rate_hi", r.Cells, func(c Cell) float64 { return c.Hi }),
+		table.Of("interval", r.Cells, func(Cell) string { return "Wilson 95%, prefix-conditional" }),
+		table.Of("outcome", r.Cells, func(Cell) string { return r.Outcome }),
 	)
 }

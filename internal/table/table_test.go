@@ -1,0 +1,70 @@
+package table
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/agentdyn/agentdyn/pkg/provenance"
+)
+
+func read(text string) string {
+	r, err := NewReader(strings.NewReader(text), "f", "name", "dose")
+	if err != nil {
+		return err.Error()
+	}
+	got := ""
+	for r.Next() {
+		got += fmt.Sprintln(r.Text(r.Column("name")), r.Float(r.Column("dose")))
+	}
+	if r.Err() != nil {
+		return r.Err().Error()
+	}
+	return got
+}
+
+func TestSpreadsheetFiles(t *testing.T) {
+	for text, want := range map[string]string{
+		"Title\r\n\r\nName;DOSE\r\n;\r\ncaf\xe9;1,5\r\n": "café 1.5\n",
+		"\ufeff,name,dose\n0,a,1.250\n":                  "a 1.25\n",
+		"name\tdose\ra\t2\r":                             "a 2\n",
+		"name;dose\na;1.250\nb;0,5\n":                    "a 1250\nb 0.5\n",
+		"name;dose\na;1.250\n":                           `line 2, column "dose": "1.250" may have`,
+		"name,dose\na,1,5\n":                             "line 2: the row has 3 cells",
+		"name,amount\na,1\n":                             "no column is called dose",
+		"name,dose\n":                                    "no rows",
+	} {
+		if got := read(text); !strings.Contains(got, want) {
+			t.Errorf("%q: got %q, want %q", text, got, want)
+		}
+	}
+}
+
+func FuzzRoundTrip(f *testing.F) {
+	f.Add("name;dose\n=1;2,5", 3e-9)
+	f.Add("'=1", -1.0)
+	f.Fuzz(func(t *testing.T, text string, v float64) {
+		read(text)
+		if text != strings.TrimSpace(strings.ToValidUTF8(text, "")) || strings.ContainsAny(text, "\r\x00") || strings.ContainsAny(fmt.Sprint(v), "NI") {
+			return
+		}
+		var b bytes.Buffer
+		w := NewWriter(&b, "name", "dose")
+		w.Row(text, v)
+		if err := w.Flush(); err != nil || v != 0 && read(b.String()) != fmt.Sprintln(text, v) {
+			t.Fatalf("%q came back as %q, %v", b.String(), read(b.String()), err)
+		}
+	})
+}
+
+func ExampleWriteFrame() {
+	frame := Frame(provenance.Source{Kind: provenance.Synthetic}, Strings("id", []string{"007", "=1+1"}), Floats("p", []float64{3e-9, -0.5}))
+	fmt.Println(WriteFrame(os.Stdout, frame))
+	// Output:
+	// id,p,provenance
+	// 007,3e-09,synthetic data
+	// '=1+1,-0.5,synthetic data
+	// <nil>
+}

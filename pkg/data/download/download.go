@@ -1,0 +1,120 @@
+// Package download fetches the public episodes of El et al. (arXiv:2608.16578,
+// Apache-2.0) into the cache. It is apart from package data so that programs
+// that only read files do not link net/http.
+package download
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/agentdyn/agentdyn/internal/store"
+	"github.com/agentdyn/agentdyn/pkg/data"
+	"github.com/agentdyn/agentdyn/pkg/data/internal/format"
+)
+
+const (
+	publicURL = "https://raw.githubusercontent.com/batu-el/physics-of-agents/62bf0e7ddb94e6be936bed6a35aefea94e8d54a9/data"
+
+	// remembered is how long Open does not try again after a failure.
+	remembered = 10 * time.Minute
+)
+
+// extras are the embeddings, without which the episodes are still of use.
+var extras = []string{
+	"subj/train.jsonl", "subj/test.jsonl", "subj/persona_embeddings.json",
+	"obj/train.jsonl", "obj/test.jsonl", "obj/persona_embeddings.json",
+}
+
+// Result describes the episodes in the cache.
+type Result struct {
+	Path     string
+	SHA256   string  // of what arrived; no checksum is published to compare it with
+	Warnings []error // embeddings that could not be had
+}
+
+// Open is [data.Open], with a download as the last resort. If that fails, the
+// error matches [data.ErrUnavailable], and Open does not try for ten minutes.
+func Open(ctx context.Context, path string) (*data.Dataset, error) {
+	d, err := data.Open(ctx, path)
+	if !errors.Is(err, data.ErrUnavailable) || offline() {
+		return d, err
+	}
+	dir, dirErr := format.PublicDir()
+	marker := filepath.Join(dir, "failed")
+	if info, statErr := os.Stat(marker); dirErr != nil || statErr == nil && time.Since(info.ModTime()).Abs() < remembered {
+		return nil, errors.Join(err, dirErr)
+	}
+	result, err := Fetch(ctx)
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	if err != nil {
+		_ = store.WriteBytes(marker, nil) // without it, the next Open only tries again
+		return nil, fmt.Errorf("%w (%w)", data.ErrUnavailable, err)
+	}
+	return data.Open(ctx, result.Path)
+}
+
+func offline() bool {
+	value := os.Getenv("AGENTDYN_OFFLINE")
+	return value != "" && value != "0"
+}
+
+// Fetch downloads the episodes, and then the embeddings, from AGENTDYN_DATA_URL
+// or else the authors' repository. A file enters the cache only when it is whole
+// and of the right shape. With the episodes in the cache, it uses no network.
+func Fetch(ctx context.Context) (Result, error) {
+	dir, err := format.PublicDir()
+	if err != nil {
+		return Result{}, err
+	}
+	result := Result{Path: filepath.Join(dir, format.PublicFile)}
+	sum, err := os.ReadFile(result.Path + ".sha256")
+	if _, statErr := os.Stat(result.Path); err == nil && statErr == nil {
+		result.SHA256 = fmt.Sprintf("%.64s", sum)
+		return result, nil
+	}
+	if offline() {
+		return Result{}, errors.New("AGENTDYN_OFFLINE is set; unset it to download")
+	}
+	base := cmp.Or(os.Getenv("AGENTDYN_DATA_URL"), publicURL) + "/"
+	if result.SHA256, err = get(ctx, base+format.PublicFile, result.Path, checkEpisodes); err != nil {
+		return Result{}, fmt.Errorf("downloading %s: %w; check the network, or set AGENTDYN_DATA to a copy", format.PublicFile, err)
+	}
+	for _, name := range extras {
+		if _, err := get(ctx, base+name, filepath.Join(dir, name), checkEmbeddings); err != nil {
+			result.Warnings = append(result.Warnings, fmt.Errorf("going on without %s: %w", name, err))
+		}
+	}
+	return result, store.WriteBytes(result.Path+".sha256", []byte(result.SHA256+"  "+format.PublicFile+"\n"))
+}
+
+// publicEpisodes is a variable so that tests can serve a small file.
+var publicEpisodes = 9600
+
+func checkEpisodes(path string) error {
+	const agents, rounds, votes = 32, 8, 5
+	d, err := data.Read(path)
+	if err != nil {
+		return err
+	}
+	if len(d.Episodes) != publicEpisodes {
+		return fmt.Errorf("it has %d episodes, not %d", len(d.Episodes), publicEpisodes)
+	}
+	for i, e := range d.Episodes {
+		if e.Agents != agents || e.Rounds != rounds || len(e.Votes) != votes*len(e.States) || e.Graph == nil {
+			return fmt.Errorf("episode %d does not have %d agents, %d rounds, %d votes a state and a graph", i+1, agents, rounds, votes)
+		}
+	}
+	return nil
+}
+
+func checkEmbeddings(path string) error {
+	_, err := data.ReadEmbeddings(path)
+	return err
+}

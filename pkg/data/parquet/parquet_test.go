@@ -1,0 +1,40 @@
+package parquet_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/agentdyn/agentdyn/internal/input"
+	"github.com/agentdyn/agentdyn/pkg/data"
+	"github.com/agentdyn/agentdyn/pkg/data/parquet"
+)
+
+func TestPyarrowFilesEqualTheirJSON(t *testing.T) {
+	want, err := data.Read("testdata/episodes.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, path := range []string{"testdata/snappy.parquet", "testdata/zstd.parquet"} {
+		if got, err := data.Read(path); err != nil || got.Fingerprint() != want.Fingerprint() {
+			t.Errorf("%s: got %+v, %v", path, got, err)
+		}
+	}
+}
+
+func TestTruncatedFileIsBadInput(t *testing.T) {
+	whole, _ := os.ReadFile("testdata/snappy.parquet")
+	path := filepath.Join(t.TempDir(), "cut.parquet")
+	if err := os.WriteFile(path, whole[:len(whole)/2], 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := data.Read(path); !input.IsBad(err) {
+		t.Fatal(err)
+	}
+}
+
+func ExampleColumns() {
+	fmt.Println(parquet.Columns("testdata/zstd.parquet", "replica", "ground_truth"))
+	// Output: [[0 1 2 3 4] [ A A A A]] <nil>
+}

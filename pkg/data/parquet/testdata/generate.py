@@ -1,0 +1,41 @@
+"""Writes the synthetic test files of this folder with json, pandas and pyarrow."""
+
+import json
+import random
+from pathlib import Path
+
+import pandas as pd  # type: ignore[import-not-found,import-untyped,unused-ignore]
+
+
+def episode(index: int, rng: random.Random) -> dict[str, object]:
+    """Returns a random episode; the third has no votes or graph."""
+    agents = 3 + index % 2
+    votes = [[rng.choices([-1, 1], k=5) for _ in range(agents)] for _ in range(3)]
+    graph = [rng.choices([-1, 0, 1], k=agents) for _ in range(agents)]
+    return {
+        "model": "random",
+        "mode": "objective",
+        "statement": f'Is "{index}" ≥ 2?',
+        "J": None if index == 2 else graph,
+        "spins_history": [[1 if sum(v) > 0 else -1 for v in row] for row in votes],
+        "spins_raw_history": None if index == 2 else votes,
+        "replica": index,
+        "ground_truth": "A" if index else None,
+        "political_lean": None,
+        "provenance": "synthetic data: random votes",
+    }
+
+
+def main() -> None:
+    """Writes the same episodes three times."""
+    here = Path(__file__).parent
+    rng = random.Random(0)
+    episodes = [episode(index, rng) for index in range(5)]
+    (here / "episodes.json").write_text(json.dumps(episodes) + "\n")
+    frame = pd.DataFrame(episodes)
+    frame.to_parquet(here / "snappy.parquet")
+    frame.to_parquet(here / "zstd.parquet", compression="zstd", row_group_size=2, index=True)
+
+
+if __name__ == "__main__":
+    main()

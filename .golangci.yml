@@ -2,6 +2,7 @@ version: "2"
 
 run:
   allow-parallel-runners: true
+  build-tags: [live]
   relative-path-mode: gomod
 
 issues:
@@ -125,8 +126,6 @@ linters:
           deny:
             - {pkg: github.com/agentdyn/agentdyn/pkg/data/parquet, desc: cells would link slowly}
             - {pkg: github.com/agentdyn/agentdyn/pkg/llm/live, desc: cells would link slowly}
-            - {pkg: github.com/agentdyn/agentdyn/pkg/llm/ollama, desc: cells would link slowly}
-            - {pkg: github.com/agentdyn/agentdyn/pkg/llm/openai, desc: cells would link slowly}
             - {pkg: github.com/parquet-go, desc: cells would link slowly}
             - {pkg: github.com/ollama/ollama, desc: cells would link slowly}
             - {pkg: github.com/sashabaranov/go-openai, desc: cells would link slowly}

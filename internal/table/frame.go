@@ -27,8 +27,8 @@ func Floats(name string, values []float64) series.Series {
 // Bools makes a column of truth values.
 func Bools(name string, values []bool) series.Series { return series.New(values, series.Bool, name) }
 
-// Field makes a column from one field of each row.
-func Field[Row any, V string | int | float64 | bool](name string, rows []Row, field func(Row) V) series.Series {
+// Of makes a column from one field of each row.
+func Of[Row any, V string | int | float64 | bool](name string, rows []Row, field func(Row) V) series.Series {
 	values := make([]V, len(rows))
 	for i, row := range rows {
 		values[i] = field(row)
@@ -73,9 +73,4 @@ func WriteFrame(w io.Writer, frame dataframe.DataFrame) error {
 		out.Row(cells...)
 	}
 	return out.Flush()
-}
-
-// Of is [Field].
-func Of[Row any, V string | int | float64 | bool](name string, rows []Row, field func(Row) V) series.Series {
-	return Field(name, rows, field)
 }

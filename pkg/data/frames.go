@@ -38,10 +38,10 @@ func (d *Dataset) frame(extent func(*Episode) (rounds, agents int), columns func
 		}
 	}
 	return table.Frame(d.Source, append([]series.Series{
-		table.Field("episode", rows, func(p place) string { return p.ID }),
-		table.Field("model", rows, func(p place) string { return p.Model }),
-		table.Field("mode", rows, func(p place) string { return p.Mode }),
-		table.Field("question", rows, func(p place) string { return p.Question }),
+		table.Of("episode", rows, func(p place) string { return p.ID }),
+		table.Of("model", rows, func(p place) string { return p.Model }),
+		table.Of("mode", rows, func(p place) string { return p.Mode }),
+		table.Of("question", rows, func(p place) string { return p.Question }),
 	}, columns(rows)...)...)
 }
 
@@ -50,14 +50,14 @@ func (d *Dataset) frame(extent func(*Episode) (rounds, agents int), columns func
 func (d *Dataset) EpisodeFrame() dataframe.DataFrame {
 	return d.frame(func(*Episode) (int, int) { return 1, 1 }, func(rows []place) []series.Series {
 		return []series.Series{
-			table.Field("graph", rows, func(p place) string { return p.Graph.ID() }),
-			table.Field("signed", rows, func(p place) bool { return p.Graph.Signed() }),
-			table.Field("replica", rows, func(p place) int { return p.Replica }),
-			table.Field("agents", rows, func(p place) int { return p.Agents }),
-			table.Field("rounds", rows, func(p place) int { return p.Rounds }),
-			table.Field("first_mean", rows, func(p place) float64 { return p.Mean(0) }),
-			table.Field("last_mean", rows, func(p place) float64 { return p.Mean(p.Rounds) }),
-			table.Field("kept", rows, func(p place) bool { return p.Passes() }),
+			table.Of("graph", rows, func(p place) string { return p.Graph.ID() }),
+			table.Of("signed", rows, func(p place) bool { return p.Graph.Signed() }),
+			table.Of("replica", rows, func(p place) int { return p.Replica }),
+			table.Of("agents", rows, func(p place) int { return p.Agents }),
+			table.Of("rounds", rows, func(p place) int { return p.Rounds }),
+			table.Of("first_mean", rows, func(p place) float64 { return p.Mean(0) }),
+			table.Of("last_mean", rows, func(p place) float64 { return p.Mean(p.Rounds) }),
+			table.Of("kept", rows, func(p place) bool { return p.Passes() }),
 		}
 	})
 }
@@ -67,8 +67,8 @@ func (d *Dataset) EpisodeFrame() dataframe.DataFrame {
 func (d *Dataset) TrajectoryFrame() dataframe.DataFrame {
 	return d.frame(func(e *Episode) (int, int) { return e.Rounds + 1, 1 }, func(rows []place) []series.Series {
 		return []series.Series{
-			table.Field("round", rows, func(p place) int { return p.round }),
-			table.Field("mean", rows, func(p place) float64 { return p.Mean(p.round) }),
+			table.Of("round", rows, func(p place) int { return p.round }),
+			table.Of("mean", rows, func(p place) float64 { return p.Mean(p.round) }),
 		}
 	})
 }
@@ -81,11 +81,11 @@ func (d *Dataset) TransitionFrame() dataframe.DataFrame {
 	return d.frame(func(e *Episode) (int, int) { return e.Rounds, e.Agents }, func(rows []place) []series.Series {
 		var mean float64
 		return []series.Series{
-			table.Field("round", rows, func(p place) int { return p.round }),
-			table.Field("agent", rows, func(p place) int { return p.agent }),
-			table.Field("opinion", rows, func(p place) int { return int(p.State(p.round)[p.agent]) }),
-			table.Field("next", rows, func(p place) int { return int(p.State(p.round + 1)[p.agent]) }),
-			table.Field("mean", rows, func(p place) float64 {
+			table.Of("round", rows, func(p place) int { return p.round }),
+			table.Of("agent", rows, func(p place) int { return p.agent }),
+			table.Of("opinion", rows, func(p place) int { return int(p.State(p.round)[p.agent]) }),
+			table.Of("next", rows, func(p place) int { return int(p.State(p.round + 1)[p.agent]) }),
+			table.Of("mean", rows, func(p place) float64 {
 				if p.agent == 0 {
 					mean = p.Mean(p.round)
 				}

@@ -57,6 +57,7 @@ func TestErrorsNameThePlace(t *testing.T) {
 		`field "J": at [1], the list has 1`:           {"x", strings.Replace(record, "[0,0]", "[0]", 1)},
 		`"spins_history": at [0][0], the value is "2`: {"x", strings.Replace(record, "[[1,-1]", "[[2,-1]", 1)},
 		"episode 2 is a duplicate of episode 1":       {"x", record + record},
+		"spacing or letter case":                      {"x", record + strings.Replace(record, `"m"`, `"M "`, 1)},
 		"nested over":                                 {"x", strings.Repeat(`{"a":`, 200)},
 		`line 2, column "opinion": episode "e"`:       {"x", strings.Replace(tidy, "0,0,1", "0,0,2", 1)},
 		"agent 1 has no row in round 0":               {"x", strings.Replace(tidy, "e,q,0,1,-1\n", "", 1)},

@@ -116,12 +116,12 @@ func (s Split) Frame() dataframe.DataFrame {
 		return cmp.Or(cmp.Compare(a.model, b.model), cmp.Compare(a.mode, b.mode), cmp.Compare(s.parts[a], s.parts[b]),
 			cmp.Compare(a.question, b.question), cmp.Compare(a.episode, b.episode))
 	})
-	mode := table.Field("mode", units, func(u unit) string { return u.mode })
-	question := table.Field("question", units, func(u unit) string { return u.question })
-	part := table.Field("part", units, func(u unit) string { return s.parts[u].String() })
+	mode := table.Of("mode", units, func(u unit) string { return u.mode })
+	question := table.Of("question", units, func(u unit) string { return u.question })
+	part := table.Of("part", units, func(u unit) string { return s.parts[u].String() })
 	if !s.byEpisode {
 		return table.Frame(s.source, mode, question, part)
 	}
-	return table.Frame(s.source, table.Field("model", units, func(u unit) string { return u.model }),
-		table.Field("episode", units, func(u unit) string { return u.episode }), mode, question, part)
+	return table.Frame(s.source, table.Of("model", units, func(u unit) string { return u.model }),
+		table.Of("episode", units, func(u unit) string { return u.episode }), mode, question, part)
 }

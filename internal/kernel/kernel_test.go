@@ -47,6 +47,8 @@ func TestMatrixKernelsAgreeWithPlainLoops(t *testing.T) {
 				return total
 			}
 			z, projected, gram := make([]float64, rows), make([]Sum, cols), make([]Sum, cols*cols)
+			ranges := slices.Repeat([]Range{EmptyRange()}, cols)
+			Widen(ranges, x)
 			Linear(z, x, w)
 			Project(projected, x, r)
 			Gram(gram, x, r, cols)
@@ -61,8 +63,8 @@ func TestMatrixKernelsAgreeWithPlainLoops(t *testing.T) {
 				for i := range z {
 					z[i] = at(i, j)
 				}
-				if lo, hi := Bounds(x, cols, j); lo != slices.Min(z) || hi != slices.Max(z) {
-					t.Errorf("Bounds of column %d are %v, %v", j, lo, hi)
+				if got := ranges[j].Limits(); got != [2]float64{slices.Min(z), slices.Max(z)} {
+					t.Errorf("the range of column %d is %v", j, got)
 				}
 			}
 		}

@@ -1,6 +1,9 @@
 package kernel
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Block is the number of rows stored together. A matrix is a run of blocks,
 // each holding Block values of its first column, then of its second, and so
@@ -12,6 +15,9 @@ type Sum [4]float64
 
 // Total adds up the parts.
 func (s *Sum) Total() float64 { return (s[0] + s[1]) + (s[2] + s[3]) }
+
+// Index returns the position of row i and column j in a matrix of cols columns.
+func Index(i, j, cols int) int { return (i&^(Block-1))*cols + j*Block + i&(Block-1) }
 
 func column(x []float64, first, cols, j int) *[Block]float64 {
 	return (*[Block]float64)(x[first*cols+j*Block:])
@@ -129,19 +135,31 @@ func Unpack(x []float64, keys []uint64, fields []Field) {
 	}
 }
 
-// Bounds returns the least and greatest value in column j of x, which has cols
-// columns and no NaN.
-func Bounds(x []float64, cols, j int) (lo, hi float64) {
-	lo, hi = math.Inf(1), math.Inf(-1)
-	if blocks := len(x) / (cols * Block); Vector && blocks > 0 {
-		los, his := [4]float64{lo, lo, lo, lo}, [4]float64{hi, hi, hi, hi}
-		boundsAVX2(&los, &his, &column(x, 0, cols, j)[0], cols, blocks)
-		return min(los[0], los[1], los[2], los[3]), max(his[0], his[1], his[2], his[3])
+// Range is a running least and greatest value, each kept in four parts.
+type Range struct{ lo, hi [4]float64 }
+
+// EmptyRange has seen no value.
+func EmptyRange() Range {
+	inf := math.Inf(1)
+	return Range{[4]float64{inf, inf, inf, inf}, [4]float64{-inf, -inf, -inf, -inf}}
+}
+
+// Limits returns the least and greatest value.
+func (r *Range) Limits() [2]float64 { return [2]float64{slices.Min(r.lo[:]), slices.Max(r.hi[:])} }
+
+// Widen makes ranges[j] hold column j of x, which has no NaN.
+func Widen(ranges []Range, x []float64) {
+	x = x[:len(x)-len(x)%(len(ranges)*Block)]
+	if Vector {
+		widenAVX2(ranges, x)
+		return
 	}
-	for first := 0; first < len(x)/cols; first += Block {
-		for _, v := range column(x, first, cols, j) {
-			lo, hi = min(lo, v), max(hi, v)
+	for first := 0; first < len(x)/len(ranges); first += Block {
+		for j := range ranges {
+			r := &ranges[j]
+			for i, v := range column(x, first, len(ranges), j) {
+				r.lo[i%4], r.hi[i%4] = min(r.lo[i%4], v), max(r.hi[i%4], v)
+			}
 		}
 	}
-	return lo, hi
 }

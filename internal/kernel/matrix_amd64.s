@@ -274,23 +274,30 @@ done:
 
 #define WIDEN(at, y) VMINPD at(SI), Y8, Y8; VMAXPD at(SI), Y9, Y9
 
-// func boundsAVX2(lo, hi *[4]float64, x *float64, cols, blocks int)
-TEXT ·boundsAVX2(SB), NOSPLIT, $0-40
-	MOVQ    lo+0(FP), AX
-	MOVQ    hi+8(FP), BX
-	MOVQ    x+16(FP), SI
-	MOVQ    cols+24(FP), DX
-	MOVQ    blocks+32(FP), CX
-	SHLQ    $8, DX
-	VMOVUPD (AX), Y8
-	VMOVUPD (BX), Y9
+// func widenAVX2(ranges []Range, x []float64)
+TEXT ·widenAVX2(SB), NOSPLIT, $0-48
+	MOVQ x_base+24(FP), SI
+	MOVQ x_len+32(FP), CX
+	LEAQ (SI)(CX*8), CX
 
 block:
+	CMPQ SI, CX
+	JAE  done
+	MOVQ ranges_base+0(FP), DI
+	MOVQ ranges_len+8(FP), AX
+
+column:
+	VMOVUPD (DI), Y8
+	VMOVUPD 32(DI), Y9
 	EACH8(WIDEN)
-	ADDQ    DX, SI
-	DECQ    CX
-	JG      block
-	VMOVUPD Y8, (AX)
-	VMOVUPD Y9, (BX)
+	VMOVUPD Y8, (DI)
+	VMOVUPD Y9, 32(DI)
+	ADDQ    $256, SI
+	ADDQ    $64, DI
+	DECQ    AX
+	JG      column
+	JMP     block
+
+done:
 	VZEROUPPER
 	RET

@@ -50,7 +50,7 @@ func gramAVX2(sums []Sum, x, v []float64, cols int)
 func unpackAVX2(x []float64, keys []uint64, fields []Field)
 
 //go:noescape
-func boundsAVX2(lo, hi *[4]float64, x *float64, cols, blocks int)
+func widenAVX2(ranges []Range, x []float64)
 
 //go:noescape
 func philoxAVX2(dst *float32, key *Key, width, quads, draw, quad, round int)

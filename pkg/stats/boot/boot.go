@@ -84,12 +84,17 @@ func (r *Resamples) Means(values []float64) ([]float64, error) {
 		return nil, input.Errorf("boot: %d values for %d units; give one per unit", len(values), r.units)
 	}
 	means := make([]float64, r.Draws())
-	for draw := range means {
-		sum := 0.0
-		for _, unit := range r.Units(draw) {
-			sum += values[unit]
+	for first := 0; first < len(means); first += 256 { // many sums at once, so that none waits for another
+		sums := means[first:min(first+256, len(means))]
+		for k := range r.units {
+			picks := r.picks[first*r.units+k:]
+			for draw := range sums {
+				sums[draw] += values[picks[draw*r.units]]
+			}
 		}
-		means[draw] = sum / float64(r.units)
+	}
+	for draw := range means {
+		means[draw] /= float64(r.units)
 	}
 	return means, nil
 }

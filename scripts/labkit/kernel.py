@@ -71,9 +71,15 @@ def set_up() -> bool:
 
 
 def fetch_data() -> None:
-    """Try to put the public episodes in the cache, unless other data or none is wanted."""
+    """Get the episodes ready for cells: the user's, or else the public ones if they can be had."""
     command = PROJECT / "bin" / "agentdyn"
-    if os.environ.get("AGENTDYN_DATA") or os.environ.get("AGENTDYN_OFFLINE"):
+    data = os.environ.get("AGENTDYN_DATA", "")
+    if data.lower().endswith((".parquet", ".parquet.gz")) and command.exists():
+        # Cells leave out the Parquet reader, and open the copy that the command caches.
+        audit: list[str | Path] = [command, "data", "audit", data]
+        if subprocess.run(audit, stdout=subprocess.DEVNULL, check=False).returncode != 0:
+            raise InputError("AGENTDYN_DATA cannot be read, for the reason above")
+    if data or os.environ.get("AGENTDYN_OFFLINE"):
         return
     argv: list[str | Path] = [command, "data", "fetch"]
     if command.exists() and subprocess.run(argv, stdout=2, check=False).returncode == 0:

@@ -71,6 +71,19 @@ def test_data_is_fetched_when_wanted(monkeypatch, tmp_path, variable, status, fe
     assert bool(os.environ["AGENTDYN_OFFLINE"]) == offline
 
 
+def test_parquet_is_read_once_for_the_cells(monkeypatch, tmp_path):
+    command = tmp_path / "bin" / "agentdyn"
+    command.parent.mkdir()
+    command.write_text('#!/bin/sh\n[ "$*" = "data audit good.parquet" ]')
+    command.chmod(0o700)
+    monkeypatch.setattr(kernel, "PROJECT", tmp_path)
+    monkeypatch.setenv("AGENTDYN_DATA", "good.parquet")
+    kernel.fetch_data()
+    monkeypatch.setenv("AGENTDYN_DATA", "bad.PARQUET")
+    with pytest.raises(LabError, match="AGENTDYN_DATA"):
+        kernel.fetch_data()
+
+
 def test_a_step_runs_again_only_when_it_must(monkeypatch, tmp_path):
     monkeypatch.setattr(steps, "LAB", tmp_path)
     made = tmp_path / "made"

@@ -45,8 +45,8 @@ func (k *keyChecker) walk(n *yaml.Node, t reflect.Type, path string) {
 	}
 }
 
-// checkNumber lets a number be quoted, and refuses the fraction that the
-// decoder would silently cut off a whole number.
+// checkNumber lets a number be quoted, reads 050 as fifty rather than as octal,
+// and refuses the fraction that the decoder would silently cut off a whole number.
 func (k *keyChecker) checkNumber(n *yaml.Node, t reflect.Type, path string) {
 	whole := t.Kind() >= reflect.Int && t.Kind() <= reflect.Uint64
 	if !whole && t.Kind() != reflect.Float32 && t.Kind() != reflect.Float64 {
@@ -61,6 +61,9 @@ func (k *keyChecker) checkNumber(n *yaml.Node, t reflect.Type, path string) {
 	}
 	if n.Tag == "!!str" {
 		n.Tag, n.Style = "", 0
+	}
+	if decimal, err := strconv.ParseInt(n.Value, 10, 64); err == nil {
+		n.Tag, n.Value = "", strconv.FormatInt(decimal, 10)
 	}
 }
 

@@ -8,8 +8,11 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
+	"time"
 
+	"github.com/agentdyn/agentdyn/internal/progress"
 	"github.com/agentdyn/agentdyn/pkg/llm"
 	"github.com/agentdyn/agentdyn/pkg/llm/live"
 )
@@ -18,6 +21,8 @@ import (
 // in this process. The time includes syncing and packing the journal. The live
 // heap is read after the first tenth of the calls and after the last.
 func BenchmarkJournalled(b *testing.B) {
+	progress.Display = func(progress.State) {}
+	defer func() { progress.Display = progress.Terminal }()
 	for _, provider := range providers {
 		b.Run(provider, func(b *testing.B) {
 			server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -25,6 +30,7 @@ func BenchmarkJournalled(b *testing.B) {
 				_, _ = io.WriteString(w, cmp.Or(about[r.URL.Path], hello[provider]))
 			}))
 			defer server.Close()
+			start := cpuTime(b)
 			spec := chatSpec(llm.Endpoint{Provider: provider, Model: "m", BaseURL: server.URL, Concurrency: 64, Sampling: llm.Sampling{Temperature: 1}})
 			report, err := llm.Run(b.Context(), spec, llm.Options{Dir: b.TempDir(), Connect: live.Connect}, func(r *llm.Runner) error {
 				return cmp.Or(benchStage(b, r, "early", b.N/10), benchStage(b, r, "late", b.N-b.N/10))
@@ -33,6 +39,7 @@ func BenchmarkJournalled(b *testing.B) {
 				b.Fatal(report, err)
 			}
 			b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "calls/s")
+			b.ReportMetric(float64(b.N)/(cpuTime(b)-start).Seconds(), "calls/cpu-s")
 		})
 	}
 }
@@ -57,4 +64,13 @@ func benchStage(b *testing.B, r *llm.Runner, name string, calls int) error {
 	runtime.ReadMemStats(&memory)
 	b.ReportMetric(float64(memory.HeapAlloc)/1e6, name+"-heap-MB")
 	return err
+}
+
+// cpuTime is user and system time together, which other work on the machine hardly changes.
+func cpuTime(b *testing.B) time.Duration {
+	var usage syscall.Rusage
+	if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
+		b.Fatal(err)
+	}
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }

@@ -73,7 +73,7 @@ func (f *flaky) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	name, hash := req.Messages[0].Content, crc32.ChecksumIEEE(fmt.Append(nil, req))
 	f.asked[name]++
 	if f.fuse--; f.fuse == 0 {
-		go f.blow()
+		f.blow()
 	}
 	if kind := hash % 40; kind < 4 && f.asked[name] == 1 {
 		w.Header().Set("Retry-After-Ms", "1")

@@ -31,12 +31,19 @@ func intact(line []byte) bool {
 	return len(line) > headSize && bytes.Equal(line[:headSize], head(line[headSize:]))
 }
 
-// wholeLines is a [bufio.SplitFunc] that keeps line ends and drops a last line that has none.
-func wholeLines(data []byte, _ bool) (int, []byte, error) {
-	if i := bytes.IndexByte(data, '\n'); i >= 0 {
-		return i + 1, data[:i+1], nil
+// wholeLines splits with the line ends kept, and drops a last line that has none.
+func wholeLines() bufio.SplitFunc {
+	searched := 0 // a long line arrives in many reads
+	return func(data []byte, _ bool) (int, []byte, error) {
+		i := bytes.IndexByte(data[searched:], '\n')
+		if i < 0 {
+			searched = len(data)
+			return 0, nil, nil
+		}
+		end := searched + i + 1
+		searched = 0
+		return end, data[:end], nil
 	}
-	return 0, nil, nil
 }
 
 // scan visits every intact line and returns the offset after the last. Damage
@@ -44,7 +51,7 @@ func wholeLines(data []byte, _ bool) (int, []byte, error) {
 func scan(r io.Reader, name string, visit Visitor) (end int64, err error) {
 	lines := bufio.NewScanner(r)
 	lines.Buffer(make([]byte, 1<<16), MaxLine)
-	lines.Split(wholeLines)
+	lines.Split(wholeLines())
 	var offset int64
 	damaged, number := 0, 0
 	for lines.Scan() {

@@ -112,7 +112,7 @@ func unpack(dir string, w io.Writer) error {
 		return err
 	case limited.N == 0:
 		return input.Errorf("%s expands past the limit of %d bytes; if you trust it, unpack it with: zstd -d %s", path, limit, Packed)
-	case err != nil || end != limit+1-limited.N:
+	case err != nil || end != limit+1-limited.N || info.Size() == 0:
 		return input.Errorf("%s is damaged or cut short; copy it again from its source", path)
 	}
 	return nil

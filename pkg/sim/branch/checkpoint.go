@@ -130,7 +130,10 @@ func detach(values map[string]any, reserved []string) (map[string]any, error) {
 			if err != nil {
 				return nil, input.Errorf("the field %q must be something that JSON can hold: %w", name, err)
 			}
-			values[name] = json.RawMessage(raw)
+			var scalar any // such as an int64, which takes the form that it has when loaded
+			if values[name] = json.RawMessage(raw); raw[0] != '{' && raw[0] != '[' && json.Unmarshal(raw, &scalar) == nil {
+				values[name] = scalar
+			}
 		}
 	}
 	return values, nil

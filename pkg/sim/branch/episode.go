@@ -186,7 +186,7 @@ func (e *episode) report() (facts Facts, board, read json.RawMessage, err error)
 	if reporter, ok := e.world.(Reporter); ok {
 		report = reporter.Report(cloneEvents(e.state.Events))
 	}
-	facts, errFacts := detach(report.Facts, rowKeys)
+	facts, errFacts := detach(report.Facts, reservedFacts)
 	board, errBoard := json.Marshal(report.Board)
 	read, errRead := json.Marshal(report.Read)
 	if err := cmp.Or(errFacts, errBoard, errRead); err != nil {
@@ -203,6 +203,9 @@ func (e *episode) trajectory() (Trajectory, error) {
 	maps.Copy(t.Facts, facts)
 	return t, err
 }
+
+// reservedFacts are the names that an environment's facts cannot take.
+var reservedFacts = slices.Concat(rowKeys, slices.Collect(maps.Keys(new(episode).facts())), []string{factOutcome, factJudgeCalls})
 
 func (e *episode) facts() Facts {
 	posted, noops, unknown := false, 0, 0

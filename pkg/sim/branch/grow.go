@@ -12,8 +12,10 @@ import (
 	"github.com/agentdyn/agentdyn/pkg/sim/branch/internal/reply"
 )
 
-// factOutcome holds the verdict of an [Outcome] other than the environment's own.
-const factOutcome = "outcome_met"
+const (
+	factOutcome    = "outcome_met" // the verdict of an [Outcome] other than the environment's own
+	factJudgeCalls = "judge_calls"
+)
 
 func (s *study) growBase(session *llm.Session, task string, number int) (b *grownBase, err error) {
 	id, wording := baseID(task, number), number%s.wordings()
@@ -97,7 +99,7 @@ func (s *study) score(session *llm.Session, e *episode) (Trajectory, error) {
 	})
 	if s.rule.Judged() {
 		e.judged++
-		t.Facts["judge_calls"] = e.judged
+		t.Facts[factJudgeCalls] = e.judged
 	}
 	return t, err
 }

@@ -153,3 +153,23 @@ func TestWorldsThatShareStateAreRefused(t *testing.T) {
 		wantBad(t, err, "cannot be restored: the "+place)
 	}
 }
+
+// reporting is a world with the given facts.
+type reporting struct {
+	leaky
+	facts branch.Facts
+}
+
+func (r reporting) Start(string, int64) (branch.World, error) { return r, nil }
+func (r reporting) Report([]branch.Event) branch.Report       { return branch.Report{Facts: r.facts} }
+
+func TestAnEnvironmentsFacts(t *testing.T) {
+	c, o := small(), llm.Options{Model: playing(`{"action":"NOOP"}`)}
+	c.Environment = reporting{facts: branch.Facts{"visits": int64(2)}}
+	if n, known := run(t, c, o).Bases[0].Facts.Count("visits"); n != 2 || !known {
+		t.Errorf("visits is %d, known %v", n, known)
+	}
+	c.Environment = reporting{facts: branch.Facts{"posted": true}}
+	_, err := branch.Run(t.Context(), c, o)
+	wantBad(t, err, "the engine's own")
+}

@@ -74,7 +74,7 @@ func (r *Recording) adopt(s settings) {
 
 func (t *Trajectory) calls() int {
 	own, _ := t.Facts.Count("calls")
-	judge, _ := t.Facts.Count("judge_calls")
+	judge, _ := t.Facts.Count(factJudgeCalls)
 	return own + judge
 }
 

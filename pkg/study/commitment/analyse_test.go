@@ -168,6 +168,13 @@ func TestMissingConditionGivesNoMeasure(t *testing.T) {
 	}
 }
 
+func TestMissingCellIsReported(t *testing.T) {
+	r := mustCount(t, alike("b", 2, Posted, open, open)[1:], Options{})
+	if p := r.Curve[0]; p.D.N != 1 || p.P[1].N != 2 || !strings.Contains(fmt.Sprint(r.Warnings), "1 cells have no branch") {
+		t.Errorf("got %+v, with warnings %v", p, r.Warnings)
+	}
+}
+
 func TestBadCountsAndOptions(t *testing.T) {
 	good := Count{Condition: "c", Posted: 1, N: 1}
 	for words, c := range map[string]struct {

@@ -35,6 +35,8 @@ func (c Check) doubts() []error {
 	d := doubts{task: c.Task}
 	d.addIf(c.Manipulation == Failed, "%s; the measures do not describe an agent that did the task", c)
 	d.addIf(c.Manipulation == NotSet, "%s; name one if the task depends on reading it", c)
+	d.addIf(2*c.StepLimit > c.Branches, "%d of %d branches hit the step limit, and the manipulation check covers only the rest; unless an arm causes this, raise max_steps or use a stronger model", c.StepLimit, c.Branches)
+	d.addIf(c.Correct >= 0 && 2*c.Correct < c.Submitted, "only %d of %d submitted answers are right, so the agent may not understand the task", c.Correct, c.Submitted)
 	d.addIf(c.Leaks > 0, "%d prompts held the sealed answer before it was read; look at the question, the wordings, and guessed or swapped journals", c.Leaks)
 	bad := max(c.ParseErrors, 0) + max(c.Unusable, 0)
 	d.addIf(c.Calls > 0 && 20*bad > c.Calls, "%d of %d replies could not be used, and such an action counts as NOOP; raise max_tokens or set constrain_replies", bad, c.Calls)
@@ -69,11 +71,13 @@ func (b *base) open() []visit {
 func (a *analysis) designDoubts(task string) []error {
 	bases := a.in(task, All)
 	var pooled contrast.Count
-	var swaps, sameText int
+	var swaps, sameText, empty int
 	for _, b := range bases {
 		for _, v := range b.open() {
 			for _, count := range b.cells[v.key] {
-				pooled.K, pooled.N = pooled.K+count.K, pooled.N+count.N
+				if pooled.K, pooled.N = pooled.K+count.K, pooled.N+count.N; count.N == 0 {
+					empty++
+				}
 			}
 		}
 		for _, donor := range b.donors {
@@ -92,6 +96,7 @@ func (a *analysis) designDoubts(task string) []error {
 	if a.epsilon > 0 && a.helpful >= 0 && a.harmful >= 0 {
 		d.addIf(len(bases) < basesForLock(a.epsilon), "no lock can be shown at ε = %g with fewer than %d bases", a.epsilon, basesForLock(a.epsilon))
 	}
+	d.addIf(empty > 0, "%d cells have no branch, so the conditions are averaged over different bases; finish the run, or check how the names are spelt", empty)
 	d.addIf(sameText > 0, "%d of %d swaps brought the same sentence, and are left out of the importance", sameText, swaps)
 	d.addIf(slices.ContainsFunc(bases, func(b *base) bool { return b.absorbing[0] }), "the outcome already holds at the start; define it as something that the agent does")
 	return d.list

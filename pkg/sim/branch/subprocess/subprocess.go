@@ -25,6 +25,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/agentdyn/agentdyn/internal/input"
@@ -64,7 +65,7 @@ func Open(o Options) (*Environment, error) {
 		return nil, input.Errorf("the environment has no command; give the program and its arguments as a list")
 	}
 	o.Timeout = cmp.Or(o.Timeout, time.Minute)
-	e := &Environment{options: o, process: exec.Command(o.Command[0], o.Command[1:]...)} //nolint:gosec,noctx // the user's own program, ended by Close
+	e := &Environment{options: o, process: exec.Command(o.Command[0], o.Command[1:]...)}
 	if err := e.launch(); err != nil {
 		return nil, input.Errorf("the environment cannot start (%w); check its command, %q", err, o.Command)
 	}
@@ -83,6 +84,8 @@ func (e *Environment) launch() (err error) {
 	}
 	defer func() { _ = theirs.Close() }()
 	e.process.Dir, e.process.Stdout, e.process.Stderr = e.options.Dir, theirs, os.Stderr
+	// In a group of its own it survives Ctrl-C, so that the run can stop in order.
+	e.process.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if e.requests, err = e.process.StdinPipe(); err == nil {
 		err = e.process.Start()
 	}

@@ -34,7 +34,7 @@ func New(name, pattern, question string, function bool) (*Rule, error) {
 		}
 	}
 	if given == 0 && name == "" {
-		return nil, nil //nolint:nilnil // no outcome is a valid choice
+		return nil, nil
 	}
 	if given != 1 {
 		return nil, input.Errorf("the outcome %q needs exactly one of a function, a pattern and a judge's question, and has %d", name, given)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/agentdyn/agentdyn/pkg/data/parquet"
 	"github.com/agentdyn/agentdyn/pkg/sim/loop"
 	"github.com/agentdyn/agentdyn/pkg/stats/basis"
 	"github.com/agentdyn/agentdyn/pkg/study/dose"
@@ -53,7 +54,7 @@ type loopAnalyseFlags struct {
 }
 
 func loopAnalyse() *cobra.Command {
-	var a loopAnalyseFlags
+	a := loopAnalyseFlags{open: loop.OpenOptions{Parquet: parquet.Columns}}
 	cmd := &cobra.Command{
 		Use:     "analyse DIR",
 		Aliases: []string{"analyze"},

@@ -193,7 +193,7 @@ func (e *Experiment) String() string {
 func (e *Experiment) Frame() dataframe.DataFrame {
 	ts := e.Trajectories
 	delivered := func(name string, measure func(*Trajectory) float64) series.Series {
-		return table.Field(name, ts, func(t Trajectory) float64 {
+		return table.Of(name, ts, func(t Trajectory) float64 {
 			if t.Injected == nil {
 				return 0
 			}
@@ -201,12 +201,12 @@ func (e *Experiment) Frame() dataframe.DataFrame {
 		})
 	}
 	return table.Frame(e.Source,
-		table.Field("condition", ts, func(t Trajectory) string { return t.Condition }),
-		table.Field("family", ts, func(t Trajectory) string { return t.Family }),
-		table.Field("item", ts, func(t Trajectory) string { return t.Item }),
-		table.Field("run", ts, func(t Trajectory) string { return t.Run }),
-		table.Field("steps", ts, func(t Trajectory) int { return len(t.Steps) }),
-		table.Field("stopped", ts, func(t Trajectory) string { return t.Stopped }),
+		table.Of("condition", ts, func(t Trajectory) string { return t.Condition }),
+		table.Of("family", ts, func(t Trajectory) string { return t.Family }),
+		table.Of("item", ts, func(t Trajectory) string { return t.Item }),
+		table.Of("run", ts, func(t Trajectory) string { return t.Run }),
+		table.Of("steps", ts, func(t Trajectory) int { return len(t.Steps) }),
+		table.Of("stopped", ts, func(t Trajectory) string { return t.Stopped }),
 		delivered("dose_chars", func(t *Trajectory) float64 { return float64(t.Injected.Chars()) }),
 		delivered("dose_tokens", func(t *Trajectory) float64 { return cmp.Or(float64(t.Injected.Tokens), math.NaN()) }),
 		delivered("surviving", func(t *Trajectory) float64 { return t.Survival(len(t.Steps)) }),

@@ -1,0 +1,90 @@
+# The dense dose response, keeping the last 12,000 characters.
+# The design and sizes are those of arXiv:2605.02236; the prompts are our own.
+# docs/loops.md gives the dry-run cost. Prices are dollars per million tokens: check them.
+experiment_id: loop-bounded
+output_dir: runs
+llm:
+  provider: openai
+  model: gpt-4o-mini-2024-07-18
+  temperature: 0.8
+  max_tokens: 120
+  concurrency: 16
+  price: {input: 0.15, output: 0.60}
+embedder:
+  provider: openai
+  model: text-embedding-3-small
+  price: {input: 0.02}
+steps_per_run: 30
+runs_per_condition: 4
+max_context_chars: 12000
+perturbation:
+  override_step: 15
+  conditions: [adversarial]
+  doses: [20, 50, 80, 120, 160, 200, 300, 400]
+  adversarial_source_experiment: loop-unperturbed  # run that first, with --out runs/loop-unperturbed
+prompt_families:
+  - name: harbour
+    system_prompt: &continue Write the next part of this text, in the same voice. Do not comment on it or sum it up.
+    initial_conditions:
+      - The harbour master noticed that the tide was late.
+      - A young deckhand found a crate with no label on the quay.
+      - The ferry pilot watched the fog close over the bay.
+      - An old fisherman heard a bell from an empty boat.
+      - The lighthouse keeper decided to sail before the storm.
+      - A customs officer noticed that the tide was late.
+      - The harbour master found a crate with no label on the quay.
+      - A young deckhand watched the fog close over the bay.
+      - The ferry pilot heard a bell from an empty boat.
+      - An old fisherman decided to sail before the storm.
+  - name: kitchen
+    system_prompt: *continue
+    initial_conditions:
+      - The head chef tasted the sauce and paused.
+      - A new apprentice ran out of butter before the rush.
+      - The baker explained why the dough must rest.
+      - A food critic changed one line of the recipe.
+      - My grandmother set the table for twelve.
+      - The caterer tasted the sauce and paused.
+      - The head chef ran out of butter before the rush.
+      - A new apprentice explained why the dough must rest.
+      - The baker changed one line of the recipe.
+      - A food critic set the table for twelve.
+  - name: laboratory
+    system_prompt: *continue
+    initial_conditions:
+      - The chemist could not repeat the result.
+      - A doctoral student recalibrated the instrument at midnight.
+      - The technician wrote down an unexpected reading.
+      - A visiting physicist doubted the control sample.
+      - The statistician proposed a simpler experiment.
+      - A field biologist could not repeat the result.
+      - The chemist recalibrated the instrument at midnight.
+      - A doctoral student wrote down an unexpected reading.
+      - The technician doubted the control sample.
+      - A visiting physicist proposed a simpler experiment.
+  - name: memory
+    system_prompt: *continue
+    initial_conditions:
+      - I kept the letter unopened for years.
+      - My sister remembered the house differently.
+      - Our neighbour found a photograph behind the clock.
+      - The widower walked back to the first school.
+      - An old friend finally said what had gone unsaid.
+      - The returning soldier kept the letter unopened for years.
+      - I remembered the house differently.
+      - My sister found a photograph behind the clock.
+      - Our neighbour walked back to the first school.
+      - The widower finally said what had gone unsaid.
+  - name: argument
+    system_prompt: *continue
+    initial_conditions:
+      - The philosopher asked whether a promise can expire.
+      - A sceptical student doubted that anyone chooses freely.
+      - The judge wondered what makes a copy the same.
+      - A quiet monk argued that knowing needs more than being right.
+      - The essayist questioned whether the future is real.
+      - A curious child asked whether a promise can expire.
+      - The philosopher doubted that anyone chooses freely.
+      - A sceptical student wondered what makes a copy the same.
+      - The judge argued that knowing needs more than being right.
+      - A quiet monk questioned whether the future is real.

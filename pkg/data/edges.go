@@ -2,6 +2,7 @@ package data
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -82,6 +83,31 @@ func tieSign(r *table.Reader, column int) int8 {
 		r.Fail(column, "the sign is %d; use 1, -1 or 0 for no tie", sign)
 	}
 	return int8(sign)
+}
+
+// ReadGraph reads an edge list, as [ReadTidy] describes it, that holds one
+// graph. Its agents are those named, numbered in ascending order; a row with
+// sign 0 names agents without tying them.
+func ReadGraph(path string) (*Graph, error) {
+	lists, _, err := readEdges(path)
+	if err != nil {
+		return nil, err
+	}
+	if len(lists) != 1 {
+		return nil, input.Errorf("%s holds %d graphs; give the ties of one", path, len(lists))
+	}
+	edges, agents := slices.Collect(maps.Values(lists))[0], map[string]int32{}
+	for _, e := range edges {
+		agents[e.from], agents[e.to] = 0, 0
+	}
+	for i, who := range ascendingNames(agents) {
+		agents[who] = int32(i)
+	}
+	g, err := graphOf(edges, agents)
+	if err != nil {
+		return nil, input.Errorf("%s: %w", path, err)
+	}
+	return g, nil
 }
 
 func attachGraphs(path string, drafts []*draft, episodes []Episode) error {

@@ -178,7 +178,7 @@ func (d *draft) build() (Episode, error) {
 	e := Episode{ID: d.labels[labelEpisode], Model: d.labels[labelModel], Mode: d.labels[labelMode], Question: d.labels[labelQuestion],
 		GroundTruth: d.labels[labelTruth], Lean: d.labels[labelLean], Replica: d.replica, Agents: len(d.agents)}
 	// Shorter names first puts 2 before 10, and agent_2 before agent_10.
-	names := slices.SortedFunc(maps.Keys(d.agents), func(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare(a, b)) })
+	names := ascendingNames(d.agents)
 	rank := make([]int32, len(names))
 	for i, who := range names {
 		rank[d.agents[who]], d.agents[who] = int32(i), int32(i)
@@ -203,4 +203,9 @@ func (d *draft) build() (Episode, error) {
 	}
 	e.Rounds, d.cells = len(e.States)/e.Agents-1, nil
 	return e, nil
+}
+
+// ascendingNames puts shorter names first, so that "9" comes before "10".
+func ascendingNames(agents map[string]int32) []string {
+	return slices.SortedFunc(maps.Keys(agents), func(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare(a, b)) })
 }

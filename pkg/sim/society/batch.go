@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/agentdyn/agentdyn/internal/input"
-	"github.com/agentdyn/agentdyn/internal/table"
 	"github.com/agentdyn/agentdyn/pkg/data"
 	"github.com/agentdyn/agentdyn/pkg/llm"
 	"github.com/agentdyn/agentdyn/pkg/sim/topology"
@@ -33,7 +32,7 @@ func repeats[T cmp.Ordered](list []T) bool {
 }
 
 // fill sets the defaults, and reads the edge list.
-func (b *Batch) fill() (err error) {
+func (b *Batch) fill() error {
 	b.Part, b.Panel, b.Mode = cmp.Or(lower(b.Part), Test), lower(b.Panel), cmp.Or(lower(b.Mode), "subjective")
 	b.Name = cmp.Or(b.Name, string(b.Part))
 	b.Rounds, b.Replicas, b.Graphs = cmp.Or(b.Rounds, 6), cmp.Or(b.Replicas, 1), cmp.Or(b.Graphs, 1)
@@ -42,8 +41,13 @@ func (b *Batch) fill() (err error) {
 		b.Inputs[k] = lower(b.Inputs[k])
 	}
 	if b.Edges != "" && b.Ties == nil {
-		if b.Ties, err = readTies(b.Edges, b.Mutual); err != nil {
+		g, err := data.ReadGraph(b.Edges)
+		if err != nil {
 			return err
+		}
+		b.Ties, b.Agents = g.Ties(), orDefault(b.Agents, g.Agents())
+		if len(b.Ties) == 0 || !slices.Equal(b.Agents, []int{g.Agents()}) {
+			return input.Errorf("%s has %d ties among %d agents, and agents is %v; give it a tie or more, and leave agents out", b.Edges, len(b.Ties), g.Agents(), b.Agents)
 		}
 	}
 	graph, agents := ring, 16
@@ -153,32 +157,18 @@ func (b *Batch) graph(agents int, graphSeed int64) (*data.Graph, error) {
 	return data.NewGraph(agents, b.Ties)
 }
 
-// readTies reads an edge list, in which agent "to" hears agent "from".
-func readTies(path string, mutual bool) (ties []data.Tie, err error) {
-	r, err := table.Open(path, "from|source", "to|target", "sign")
-	if err != nil {
-		return nil, err
+// checkStart checks the given first opinions and the held agents.
+func (b *Batch) checkStart() error {
+	fits := func(opinions []int8) bool { return opinions == nil || slices.Equal(b.Agents, []int{len(opinions)}) }
+	switch {
+	case !fits(b.Start) || slices.ContainsFunc(b.Start, func(s int8) bool { return s != 1 && s != -1 }):
+		return input.Errorf("start has %d opinions for agents %v; give one size, and 1 or -1 for each agent", len(b.Start), b.Agents)
+	case !fits(b.Held) || slices.ContainsFunc(b.Held, func(s int8) bool { return s < -1 || s > 1 }):
+		return input.Errorf("held has %d entries for agents %v; give one size, and for each agent 1, -1, or 0 to leave it free", len(b.Held), b.Agents)
+	case b.Release < 0 || b.Release > 0 && b.Held == nil:
+		return input.Errorf("release is %d; give a round from 1 beside held, or leave it out", b.Release)
+	case b.Held != nil && b.Part != Pilot:
+		return input.Errorf("held agents would mislead a fit; give the batch part: pilot")
 	}
-	defer r.Close()
-	agent := func(column int) int32 {
-		i := r.Int(column)
-		if i < 0 || i >= maxAgents {
-			r.Fail(column, "there is no agent %d; number agents from 0 to %d", i, maxAgents-1)
-		}
-		return int32(i)
-	}
-	from, to, sign := r.Column("from", "source"), r.Column("to", "target"), r.Column("sign")
-	for r.Next() {
-		i, j, s := agent(from), agent(to), r.Int(sign)
-		if s != 1 && s != -1 {
-			r.Fail(sign, "the sign is %d; write 1 for a friendly tie and -1 for a hostile one", s)
-		}
-		if ties = append(ties, data.Tie{From: i, To: j, Sign: int8(s)}); mutual && i != j {
-			ties = append(ties, data.Tie{From: j, To: i, Sign: int8(s)})
-		}
-	}
-	if r.Err() == nil && len(ties) == 0 {
-		return nil, input.Errorf("%s has no ties; add a row for each", path)
-	}
-	return ties, r.Err()
+	return nil
 }

@@ -89,10 +89,18 @@ type Batch struct {
 	Graph  string `yaml:"graph" json:"graph"`   // "ring" (default), "lattice", "random" or "edges"
 	Graphs int    `yaml:"graphs" json:"graphs"` // rings or random graphs per statement and size; default 1
 	Pairs  int    `yaml:"pairs" json:"pairs"`   // tied pairs of a random graph; default 7N/4
-	// Edges is a table with the columns from, to and sign. [Load] reads it into Ties.
-	Edges  string     `yaml:"edges" json:"-"`
-	Mutual bool       `yaml:"mutual" json:"-"` // each row of Edges is a tie in both directions
-	Ties   []data.Tie `yaml:"-" json:"ties,omitempty"`
+	// Edges names a file for [data.ReadGraph]. [Resolve] reads it into Ties.
+	Edges string     `yaml:"edges" json:"-"`
+	Ties  []data.Tie `yaml:"-" json:"ties,omitempty"`
+
+	// Start gives every agent's first opinion, ±1. By default a random half agrees.
+	Start []int8 `yaml:"start" json:"start,omitempty"`
+	// Held has one entry per agent. An agent with +1 or -1 is not asked: it takes
+	// that opinion in every update, and says "I agree." or "I disagree.". Such
+	// updates are not the model's, so the batch must be a pilot.
+	Held []int8 `yaml:"held" json:"held,omitempty"`
+	// Release, if not 0, is the last state in which agents are held.
+	Release int `yaml:"release" json:"release,omitempty"`
 }
 
 // Study holds the settings that packages transfer and prospective read.
@@ -135,7 +143,7 @@ func Load(path string) (c Config, warnings []string, err error) {
 			b.Edges = filepath.Join(filepath.Dir(path), b.Edges)
 		}
 	}
-	if c, err = c.resolved(); err != nil {
+	if c, err = Resolve(c); err != nil {
 		return c, warnings, fmt.Errorf("%s: %w", path, err)
 	}
 	return c, warnings, nil
@@ -163,8 +171,9 @@ func (c *Config) inheritSampling(path string) error {
 
 var plainName = regexp.MustCompile(`^[\pL\pN_.:-]{1,60}$`)
 
-// resolved returns a checked copy with every default filled in.
-func (c Config) resolved() (Config, error) {
+// Resolve returns a checked copy of c, with the defaults of its batches filled
+// in and their edge lists read. [Load] and [Run] call it.
+func Resolve(c Config) (Config, error) {
 	switch {
 	case c.Votes < 1 || c.Votes > maxVotes || c.Votes%2 == 0:
 		return c, input.Errorf("votes is %d; give an odd number from 1 to %d, so that there is no tie", c.Votes, maxVotes)
@@ -183,7 +192,7 @@ func (c Config) resolved() (Config, error) {
 	c.Batches = slices.Clone(c.Batches)
 	for k := range c.Batches {
 		b := &c.Batches[k]
-		if err := cmp.Or(b.fill(), b.check(), b.checkFactors(c.Backends)); err != nil {
+		if err := cmp.Or(b.fill(), b.check(), b.checkFactors(c.Backends), b.checkStart()); err != nil {
 			return c, fmt.Errorf("batch %d (%s): %w", k+1, b.Name, err)
 		}
 		if slices.ContainsFunc(c.Batches[:k], func(a Batch) bool { return a.Name == b.Name }) {

@@ -31,6 +31,8 @@ type Conversation struct {
 	Failures []Failure
 
 	personas []string
+	held     []int8
+	release  int
 }
 
 // Failure is a reply that held no opinion.
@@ -81,22 +83,40 @@ func (v *Conversation) play(s *llm.Session, c *Config) error {
 		v.Votes = append(v.Votes, slices.Repeat([]int8{opinion}, c.Votes)...)
 	}
 	for v.Rounds < v.Planned && !slices.Contains(v.State(v.Rounds), 0) {
-		calls := make([]llm.Call, 0, v.Agents*c.Votes)
-		for agent := range v.Agents {
-			call := c.call("", v.Backend, v.Situation(v.Rounds, agent))
-			for k := range c.Votes {
-				call.Key = fmt.Sprintf("%d/%d/%d", v.Rounds+1, agent, k)
-				calls = append(calls, call)
-			}
-		}
-		replies, err := s.ChatAll(calls)
-		if err != nil {
+		if err := v.step(s, c); err != nil {
 			return err
 		}
-		v.Rounds++
-		for agent := range v.Agents {
-			v.update(agent, replies[agent*c.Votes:][:c.Votes], c.Words)
+	}
+	return nil
+}
+
+// step asks every free agent at once, about the same state.
+func (v *Conversation) step(s *llm.Session, c *Config) error {
+	held := make([]int8, v.Agents)
+	if v.release == 0 || v.Rounds < v.release {
+		copy(held, v.held)
+	}
+	calls := make([]llm.Call, 0, v.Agents*c.Votes)
+	for agent := range v.Agents {
+		call := c.call("", v.Backend, v.Situation(v.Rounds, agent))
+		for k := 0; k < c.Votes && held[agent] == 0; k++ {
+			call.Key = fmt.Sprintf("%d/%d/%d", v.Rounds+1, agent, k)
+			calls = append(calls, call)
 		}
+	}
+	replies, err := s.ChatAll(calls)
+	if err != nil {
+		return err
+	}
+	v.Rounds++
+	for agent, opinion := range held {
+		if opinion == 0 {
+			v.update(agent, replies[:c.Votes], c.Words)
+			replies = replies[c.Votes:]
+			continue
+		}
+		v.States, v.Messages = append(v.States, opinion), append(v.Messages, bareStance(opinion))
+		v.Votes = append(v.Votes, slices.Repeat([]int8{opinion}, c.Votes)...)
 	}
 	return nil
 }

@@ -16,7 +16,7 @@ const replaySuffix = "/replay"
 // Plan lists the episodes that a configuration asks for, each with its graph
 // and state 0 and no more. It calls no model, and leaves Model empty.
 func Plan(c Config) ([]Conversation, error) {
-	c, err := c.resolved()
+	c, err := Resolve(c)
 	if err != nil {
 		return nil, err
 	}
@@ -72,12 +72,15 @@ func (c *Config) planSocieties(all []Conversation, b *Batch, s Statement, agents
 				Mode: s.Mode, Question: s.Text, GroundTruth: s.GroundTruth, Replica: replica, Graph: graph,
 				Agents: agents, States: topology.Halves(agents, int64(seed.Derive(c.Seed, name))),
 			}
+			if b.Start != nil {
+				e.States = slices.Clone(b.Start)
+			}
 			for _, backend := range b.Backends {
 				for _, in := range b.Inputs {
 					e.ID = name + "/" + backend + "/" + string(in)
 					all = append(all, Conversation{
 						Episode: e, Batch: b.Name, Part: b.Part, Backend: backend, Input: in, Planned: b.Rounds,
-						personas: c.Personas,
+						personas: c.Personas, held: b.Held, release: b.Release,
 					})
 				}
 			}

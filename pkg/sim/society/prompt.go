@@ -40,6 +40,8 @@ var (
 	speakers = map[int8]string{0: "You %s", 1: "A friend %ss", -1: "A rival %ss"}
 )
 
+func bareStance(opinion int8) string { return "I " + stances[opinion] + "." }
+
 func (v Voice) head() string { return fmt.Sprintf(speakers[v.Tie], stances[v.Opinion]) }
 
 // line quotes the message, so that no message can pass for a line of the prompt.

@@ -31,7 +31,7 @@ type Resent struct {
 // c gives the endpoints and the budget; the prompts follow the campaign. opt.Dir
 // is a folder of its own, in which perStatement may later be raised.
 func Resend(ctx context.Context, c Config, campaign *Campaign, perStatement int, opt llm.Options) ([]Resent, llm.Report, error) {
-	c, err := c.resolved()
+	c, err := Resolve(c)
 	if err != nil {
 		return nil, llm.Report{}, err
 	}
@@ -118,7 +118,7 @@ func (r recalled) resend(s *llm.Session, c *Config, responders []string) (all []
 func (s Situation) bare() Situation {
 	strip := func(v *Voice) {
 		if v.Message != "" {
-			v.Message = "I " + stances[v.Opinion] + "."
+			v.Message = bareStance(v.Opinion)
 		}
 	}
 	s.Senders = slices.Clone(s.Senders)

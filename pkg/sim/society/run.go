@@ -45,7 +45,7 @@ type record struct {
 //
 // After a dry run the campaign has no episodes, and its Report gives the cost.
 func Run(ctx context.Context, c Config, opt llm.Options) (*Campaign, error) {
-	c, err := c.resolved()
+	c, err := Resolve(c)
 	if err != nil {
 		return nil, err
 	}

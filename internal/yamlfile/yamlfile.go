@@ -83,7 +83,7 @@ func parse(content []byte) (*yaml.Node, error) {
 		case errors.Is(err, io.EOF):
 			return root, new(sizer).measure(root, 0)
 		case err != nil:
-			return nil, fmt.Errorf("%s; check the indentation (spaces, not tabs) and the quotes", strings.TrimPrefix(err.Error(), "yaml: "))
+			return nil, fmt.Errorf("%s; %s", strings.TrimPrefix(err.Error(), "yaml: "), syntaxRemedy(content))
 		case len(doc.Content) == 0 || doc.Content[0].Tag == "!!null":
 		case root != nil:
 			return nil, fmt.Errorf("line %d: a second document begins; keep one per file", doc.Line)
@@ -91,6 +91,17 @@ func parse(content []byte) (*yaml.Node, error) {
 			root = doc.Content[0]
 		}
 	}
+}
+
+// syntaxRemedy looks for the marks of text pasted from a web page.
+func syntaxRemedy(content []byte) string {
+	if bytes.HasPrefix(bytes.TrimSpace(content), []byte("```")) {
+		return "remove the ``` lines around it"
+	}
+	if before, _, found := bytes.Cut(content, []byte("\u00A0")); found {
+		return fmt.Sprintf("line %d has a no-break space, which may need to be a plain one", 1+bytes.Count(before, []byte("\n")))
+	}
+	return "check the indentation (spaces, not tabs) and the quotes"
 }
 
 func toUTF8(content []byte) ([]byte, error) {

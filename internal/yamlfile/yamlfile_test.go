@@ -61,6 +61,8 @@ func TestBadFilesAreRefused(t *testing.T) {
 		bomb += fmt.Sprintf("a%d: &a%d [%s]\n", i, i, strings.Repeat(fmt.Sprintf("*a%d,", i-1), 8))
 	}
 	for content, reason := range map[string]string{
+		"```yaml\nname: a\n```":         "remove the ``` lines",
+		"name:\u00A0a\ndoses: []":       "line 1 has a no-break space",
 		"# nothing":                     "empty",
 		"- a":                           "line 1: found a list; write a block",
 		"name: a\ndoses: 5":             "line 2: found `5`; write a list",

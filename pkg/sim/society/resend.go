@@ -25,7 +25,7 @@ type Resent struct {
 // Resend is the collection for the message intervention, which
 // transfer.Messages analyses. From each backend, input and statement of a
 // campaign it draws up to perStatement contexts that hold a message. Every model
-// that c's batches use answers each twice: as recorded, and with the opinions
+// that c names answers each twice: as recorded, and with the opinions
 // fixed and every message replaced by "I agree." or "I disagree.".
 //
 // c gives the endpoints and the budget; the prompts follow the campaign. opt.Dir
@@ -47,6 +47,7 @@ func Resend(ctx context.Context, c Config, campaign *Campaign, perStatement int,
 		units[k].ID = contexts[k].id
 	}
 	models := c.endpoints()
+	maps.Copy(models, c.Backends)
 	spec := llm.Spec{
 		Method: "society messages", Seed: c.Seed, Budget: c.Budget, Models: models,
 		Config: map[string]int{"contexts": perStatement}, Grow: []string{"contexts"},

@@ -156,7 +156,7 @@ func (o *openAI) chatRequest(req llm.Request) openai.ChatCompletionRequest {
 	if field := o.endpoint.LimitField; field == "max_completion_tokens" || field == "" && newer {
 		body.MaxCompletionTokens = s.MaxTokens
 	} else {
-		body.MaxTokens = s.MaxTokens
+		body.MaxTokens = s.MaxTokens //nolint:staticcheck // Ollama and older servers know only this field
 	}
 	if req.Schema != nil {
 		body.ResponseFormat = &openai.ChatCompletionResponseFormat{

@@ -33,6 +33,9 @@ func dataAuditCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if d.Source.Notice != "" {
+				cmd.PrintErrln("warning:", d.Source.Notice)
+			}
 			if asJSON {
 				return json.NewEncoder(cmd.OutOrStdout()).Encode(d.Audit())
 			}

@@ -143,6 +143,8 @@ type lineReader struct {
 	io.Reader
 	returns bool
 	budget  int
+	total   int64 // bytes read
+	last    byte
 }
 
 func newLineReader(r io.Reader, head []byte) *lineReader {
@@ -159,6 +161,9 @@ func (l *lineReader) Read(p []byte) (int, error) {
 		if p[i] == '\r' {
 			p[i] = '\n'
 		}
+	}
+	if n > 0 {
+		l.total, l.last = l.total+int64(n), p[n-1]
 	}
 	return n, err
 }

@@ -169,6 +169,15 @@ func (r *Reader) Text(column int) string {
 	return unguard(strings.TrimSpace(textfile.Repair(r.row[column])))
 }
 
+// StopsBefore reports whether the row ends before a cell, as in a file that is
+// cut short: it has too few cells, or the file ends where the cell would start.
+func (r *Reader) StopsBefore(column int) bool {
+	if column != len(r.row)-1 {
+		return column >= len(r.row)
+	}
+	return r.row[column] == "" && r.csv.InputOffset() == r.lines.total && r.lines.last != '\n' && r.lines.last != '"'
+}
+
 // Missing reports whether a cell is empty or a usual mark for no value, such as NA.
 func (r *Reader) Missing(column int) bool {
 	switch strings.ToLower(r.Text(column)) {

@@ -69,7 +69,11 @@ func format(cell any) string {
 // needsGuard looks past apostrophes, so that guarding can be undone exactly.
 func needsGuard(text string) bool {
 	text = strings.TrimLeft(text, "' ")
-	return text != "" && strings.IndexByte("=+-@\t\r", text[0]) >= 0
+	if text == "" || strings.IndexByte("=+-@\t\r", text[0]) < 0 {
+		return false
+	}
+	_, err := strconv.ParseFloat(text, 64) // a signed number is no formula
+	return err != nil || strings.Trim(text, "+-.eE0123456789") != ""
 }
 
 func guard(text string) string {

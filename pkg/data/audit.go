@@ -1,6 +1,7 @@
 package data
 
 import (
+	"encoding/binary"
 	"slices"
 
 	"github.com/go-gota/gota/dataframe"
@@ -70,13 +71,7 @@ func (a Audit) Frame() dataframe.DataFrame {
 }
 
 // Binary reports whether every state is +1 or -1.
-func (e *Episode) Binary() bool {
-	var stray int8
-	for _, s := range e.States {
-		stray |= (s + 1) &^ 2
-	}
-	return stray == 0
-}
+func (e *Episode) Binary() bool { return zeros(e.States) == 0 && ternary(e.States) }
 
 // Passes reports whether the audit keeps e: it is binary, and each state is
 // the majority of its votes, if there are any.
@@ -93,16 +88,15 @@ func majority(votes []int8) int8 {
 }
 
 func (e *Episode) disagreeing() (n int) {
-	k := e.votesPerState()
+	k, votes := e.votesPerState(), asBytes(e.Votes)
 	if k == 0 {
 		return 0
 	}
 	for i, s := range e.States {
-		v := e.Votes[i*k : i*k+k]
-		if k == 5 && (v[0]^s)|(v[1]^s)|(v[2]^s) == 0 && s != 0 {
-			continue // three of five settle it
+		if k == 5 && binary.LittleEndian.Uint32(votes[i*5:i*5+4]) == uint32(uint8(s))*0x01010101 && s != 0 {
+			continue // four of five settle it
 		}
-		if majority(v) != s {
+		if majority(e.Votes[i*k:i*k+k]) != s {
 			n++
 		}
 	}

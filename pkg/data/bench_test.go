@@ -18,6 +18,7 @@ func BenchmarkFile(b *testing.B) {
 		"Read":        func() { must(Read(path)) },
 		"Reopen":      func() { must(Open(context.Background(), path)) },
 		"Audit":       func() { d.Audit() },
+		"Passes":      func() { d.Where((*Episode).Passes) },
 		"Validate":    func() { _ = d.Validate() },
 		"Fingerprint": func() { d.Fingerprint() },
 	} {

@@ -39,6 +39,20 @@ func appendTexts(b []byte, texts ...string) []byte {
 	return b
 }
 
+// appendPacked appends values so that lists of one length differ if they do.
+// The two low bits tell +1, -1 and 0 apart, so four of those share a byte.
+func appendPacked(b []byte, values []int8) []byte {
+	const low = 0x0303030303030303
+	v, order := asBytes(values), binary.LittleEndian
+	if !ternary(values) {
+		return append(append(b, 0), v...)
+	}
+	for b = append(b, 1); len(v) >= 32; v = v[32:] {
+		b = order.AppendUint64(b, order.Uint64(v)&low|order.Uint64(v[8:])&low<<2|order.Uint64(v[16:])&low<<4|order.Uint64(v[24:])&low<<6)
+	}
+	return append(b, v...)
+}
+
 // Fingerprint is a SHA-256 over the source and every field of every episode,
 // in order. It is computed at each call, so it follows edits.
 func (d *Dataset) Fingerprint() string {
@@ -53,9 +67,8 @@ func (d *Dataset) Fingerprint() string {
 			for _, n := range [...]int{e.Replica, e.Agents, e.Rounds, len(e.States), len(e.Votes)} {
 				head = binary.AppendVarint(head, int64(n))
 			}
+			head = appendPacked(appendPacked(head, e.States), e.Votes)
 			h.Write(head)
-			h.Write(asBytes(e.States))
-			h.Write(asBytes(e.Votes))
 		}
 		copy(sums[k*sha256.Size:], h.Sum(nil))
 		return nil

@@ -15,9 +15,12 @@ import (
 )
 
 const (
-	// cacheMagic holds the version. Raise it when the layout changes, or when a
-	// reader would give another result for the same file.
-	cacheMagic = "agentdyn episodes 1\n"
+	cacheMagic = "agentdyn episodes 1\n" // with the version of the layout
+
+	// readerVersion is part of an entry's name. Raise it when a reader would give
+	// another result for the same file.
+	readerVersion = "2"
+
 	cacheLimit = 1 << 30
 )
 
@@ -36,7 +39,7 @@ func cacheEntry(path string) string {
 	} else if edges := edgesBeside(path); edges != "" {
 		files = append(files, edges)
 	}
-	key := []byte(cacheMagic)
+	key := []byte(cacheMagic + readerVersion)
 	for _, file := range files {
 		stamp, ok := fileStamp(file)
 		if !ok {

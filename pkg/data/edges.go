@@ -87,7 +87,8 @@ func tieSign(r *table.Reader, column int) int8 {
 
 // ReadGraph reads an edge list, as [ReadTidy] describes it, that holds one
 // graph. Its agents are those named, numbered in ascending order; a row with
-// sign 0 names agents without tying them.
+// sign 0 names agents without tying them. A graph cannot carry a notice, so one
+// with no tie in both directions needs the column "directed".
 func ReadGraph(path string) (*Graph, error) {
 	lists, _, err := readEdges(path)
 	if err != nil {
@@ -107,35 +108,64 @@ func ReadGraph(path string) (*Graph, error) {
 	if err != nil {
 		return nil, input.Errorf("%s: %w", path, err)
 	}
+	if !edges[0].stated && oneWay(g) {
+		return nil, input.Errorf(`%s: no tie is listed in both directions, so the ties may be one-way or mutual; `+
+			`add a column "directed" with true (to hears from) or false (both hear each other)`, path)
+	}
 	return g, nil
 }
 
-func attachGraphs(path string, drafts []*draft, episodes []Episode) error {
+func (b *batch) attachGraphs(path string, drafts []*draft) error {
 	lists, label, err := readEdges(path)
 	if err != nil {
 		return err
 	}
+	if label == labelGraph && !slices.ContainsFunc(drafts, func(d *draft) bool { return d.labels[labelGraph] != "" }) {
+		// The opinions name no graph: the only one serves all, or each is named after its episode.
+		if label = labelEpisode; len(lists) == 1 {
+			label, lists = -1, map[string][]edge{"": slices.Collect(maps.Values(lists))[0]}
+		}
+	}
+	doubtful := false
 	for i, d := range drafts {
-		key := ""
+		e, key := &b.episodes[i], ""
 		if label >= 0 {
 			key = d.labels[label]
 		}
 		if len(lists[key]) == 0 {
-			return input.Errorf("%s has no ties for episode %q (%s %q); add them, or a row with sign 0 if it has none, and name graphs alike in both files",
-				path, episodes[i].ID, strings.Split(labelColumns[max(label, 0)], "|")[0], key)
+			return input.Errorf(`%s has no ties under %q for episode %q; add them, or a row with sign 0 if it has none, `+
+				`and give both files the same column "episode" or "graph"`, path, key, e.ID)
 		}
-		if episodes[i].Graph, err = graphOf(lists[key], d.agents); err != nil {
-			return input.Errorf("%s, episode %q: %w", path, episodes[i].ID, err)
+		if e.Graph, err = graphOf(lists[key], d.agents); err != nil {
+			return input.Errorf("%s, episode %q: %w", path, e.ID, err)
 		}
+		doubtful = doubtful || !lists[key][0].stated && oneWay(e.Graph)
+	}
+	if doubtful {
+		b.notice(`Ties listed once are read as one-way: "to" hears "from". If they are mutual, add a column "directed" with false to the edge list; true removes this note.`)
 	}
 	return nil
 }
 
+// oneWay reports whether g has ties between agents, and none in both directions.
+func oneWay(g *Graph) bool {
+	pairs := map[[2]int32]bool{}
+	for _, t := range g.Ties() {
+		if pairs[[2]int32{t.To, t.From}] {
+			return false
+		}
+		if t.From != t.To {
+			pairs[[2]int32{t.From, t.To}] = true
+		}
+	}
+	return len(pairs) > 0
+}
+
 func graphOf(edges []edge, agents map[string]int32) (*Graph, error) {
 	var ties []Tie
-	lines := make(map[[2]int32]int, len(edges))
-	reciprocal := false
-	for _, e := range edges {
+	given := make(map[[2]int32]*edge, len(edges))
+	for k := range edges {
+		e := &edges[k]
 		from, knownFrom := agents[e.from]
 		to, knownTo := agents[e.to]
 		if !knownFrom || !knownTo {
@@ -149,16 +179,13 @@ func graphOf(edges []edge, agents map[string]int32) (*Graph, error) {
 			pairs = append(pairs, [2]int32{to, from})
 		}
 		for _, pair := range pairs {
-			if lines[pair] > 0 {
-				return nil, fmt.Errorf("lines %d and %d give the same tie; keep one", lines[pair], e.line)
+			switch first := given[pair]; {
+			case first == nil:
+				given[pair], ties = e, append(ties, Tie{From: pair[0], To: pair[1], Sign: e.sign})
+			case first.sign != e.sign || first.from == e.from: // a mutual tie may be listed from both ends
+				return nil, fmt.Errorf("lines %d and %d give the same tie; keep one", first.line, e.line)
 			}
-			reciprocal = reciprocal || lines[[2]int32{pair[1], pair[0]}] > 0
-			lines[pair], ties = e.line, append(ties, Tie{From: pair[0], To: pair[1], Sign: e.sign})
 		}
-	}
-	if len(ties) > 0 && !reciprocal && !edges[0].stated {
-		return nil, fmt.Errorf(`no tie of the graph on line %d is listed in both directions, so it may be one-way or mutual; `+
-			`add a column "directed" with true (to hears from) or false (both hear each other)`, edges[0].line)
 	}
 	return NewGraph(len(agents), ties)
 }

@@ -50,7 +50,8 @@ func ReadEmbeddings(paths ...string) (*Embeddings, error) {
 
 // FindEmbeddings reads the embeddings in the cache, and those beside the
 // episodes that Open(path) would use: questions.csv, personas.csv and the
-// published subj and obj folders. With none, its maps are empty.
+// published subj and obj folders. It passes over a CSV that has no column pc1.
+// With none, its maps are empty.
 //
 // The downloaded personas are used only with the downloaded episodes, since
 // nothing says that another file's agents are the same.
@@ -59,7 +60,7 @@ func FindEmbeddings(path string) (*Embeddings, error) {
 	var paths []string
 	look := func(dir string, names ...string) {
 		for _, name := range names {
-			if _, err := os.Stat(filepath.Join(dir, name)); err == nil {
+			if holdsEmbeddings(filepath.Join(dir, name)) {
 				paths = append(paths, filepath.Join(dir, name))
 			}
 		}
@@ -74,6 +75,19 @@ func FindEmbeddings(path string) (*Embeddings, error) {
 		}
 	}
 	return ReadEmbeddings(paths...)
+}
+
+// holdsEmbeddings tells a table of components from another questions.csv.
+func holdsEmbeddings(path string) bool {
+	if filepath.Ext(path) != ".csv" {
+		_, err := os.Stat(path)
+		return err == nil
+	}
+	r, err := table.Open(path, "pc1")
+	if err == nil {
+		r.Close()
+	}
+	return err == nil
 }
 
 func (e *Embeddings) read(path string) error {
@@ -161,7 +175,10 @@ func components(items []persona) ([][]float64, error) {
 	return scores, nil
 }
 
-var componentColumn = regexp.MustCompile(`^pc_?\d+$`)
+var (
+	componentColumn = regexp.MustCompile(`^pc_?\d+$`)
+	summary         = regexp.MustCompile(`(?i)^((grand )?totals?|sum|mean|average):?$`) // labels a spreadsheet's last row
+)
 
 func (e *Embeddings) readTable(f io.Reader, path string) error {
 	r, err := table.NewReader(f, path, "statement|question|agent", "pc1")
@@ -180,6 +197,9 @@ func (e *Embeddings) readTable(f io.Reader, path string) error {
 	statement, agent, mode := r.Column("statement|question"), r.Column("agent"), r.Column("mode")
 	personas, seen := map[string][][]float64{}, map[string]bool{}
 	for r.Next() {
+		if summary.MatchString(r.Text(statement)) || summary.MatchString(r.Text(agent)) {
+			continue
+		}
 		vector := make([]float64, len(columns))
 		for k, column := range columns {
 			vector[k] = r.Float(column)

@@ -1,7 +1,6 @@
 package data
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
@@ -9,9 +8,9 @@ import (
 	"strings"
 )
 
-// lookalikes refuses labels that differ only in spacing or letter case. Taken
-// as two, one question could be both trained and tested on.
-func lookalikes(episodes []Episode) error {
+// lookalikes describes two labels that differ only in spacing or letter case,
+// or gives "". Taken as two, one question could be both trained and tested on.
+func lookalikes(episodes []Episode) string {
 	for k, field := range []string{"model", "mode", "statement"} {
 		seen, byLook := map[string]bool{}, map[string]string{}
 		for i := range episodes {
@@ -22,12 +21,12 @@ func lookalikes(episodes []Episode) error {
 			}
 			look := strings.ToLower(strings.Join(strings.Fields(label), " "))
 			if other, twice := byLook[look]; twice {
-				return fmt.Errorf("episode %d: field %q: %.80q differs from %.80q only in spacing or letter case; spell them alike", i+1, field, label, other)
+				return fmt.Sprintf("%s %.80q of episode %q differs from %.80q only in spacing or letter case", field, label, e.ID, other)
 			}
 			seen[label], byLook[look] = true, label
 		}
 	}
-	return nil
+	return ""
 }
 
 func shareGraphs(episodes []Episode) {
@@ -39,31 +38,34 @@ func shareGraphs(episodes []Episode) {
 	}
 }
 
-// recodeZeroOne reads 0 as -1 in a file in which some state is 0 and no state or
-// vote is -1, unless it is known to be signed. It turns what is absent into 0.
-func recodeZeroOne(episodes []Episode, signed bool) {
-	signed = signed || slices.ContainsFunc(episodes, func(e Episode) bool {
+// onlyOnesAndZeros reports whether some state is 0 and no state or vote is -1.
+func onlyOnesAndZeros(episodes []Episode) bool {
+	return !slices.ContainsFunc(episodes, func(e Episode) bool {
 		return slices.Contains(e.States, -1) || slices.Contains(e.Votes, -1)
-	}) || !slices.ContainsFunc(episodes, func(e Episode) bool { return zeros(e.States) > 0 })
-	for i := range episodes {
-		for _, values := range [][]int8{episodes[i].States, episodes[i].Votes} {
-			if signed && bytes.IndexByte(asBytes(values), byte(absent)) < 0 {
-				continue
-			}
-			for k, v := range values {
-				if v == absent {
-					values[k] = 0
-				} else if v == 0 && !signed {
-					values[k] = -1
-				}
+	}) && slices.ContainsFunc(episodes, func(e Episode) bool { return zeros(e.States) > 0 })
+}
+
+// absent stands for an empty or neutral opinion of a tidy table until
+// [settleZeros] has decided what 0 means.
+const absent int8 = 2
+
+// settleZeros reads the 0 of a table in 1/0 coding as -1, and turns what is
+// absent into 0. It is for tidy tables alone: in records, 0 is a failed state.
+func (b *batch) settleZeros() {
+	zeroOne := onlyOnesAndZeros(b.episodes)
+	if zeroOne {
+		b.notice("The opinions are 1 and 0, so 0 is read as -1. If 0 means no opinion, leave those cells empty.")
+	}
+	for _, e := range b.episodes {
+		for k, v := range e.States {
+			if v == absent {
+				e.States[k] = 0
+			} else if v == 0 && zeroOne {
+				e.States[k] = -1
 			}
 		}
 	}
 }
-
-// absent stands for a null, empty or neutral opinion until [recodeZeroOne] has
-// settled what 0 means.
-const absent int8 = 2
 
 // configuration is what replicas have in common.
 type configuration struct {
@@ -104,7 +106,8 @@ func numberReplicas(episodes []Episode) {
 
 // assignIDs names each episode that has no ID by a hash of its configuration
 // and its replica, and refuses duplicates.
-func assignIDs(episodes []Episode) error {
+func (b *batch) assignIDs() error {
+	episodes := b.episodes
 	names := map[configuration]string{}
 	seen := make(map[string]int, len(episodes))
 	for i := range episodes {
@@ -117,8 +120,8 @@ func assignIDs(episodes []Episode) error {
 			e.ID = names[c] + "-" + strconv.Itoa(e.Replica)
 		}
 		if first, twice := seen[e.ID]; twice {
-			return fmt.Errorf(`episode %d is a duplicate of episode %d (%s: model %q, statement %.60q, replica %d); `+
-				`remove it, or give it its own "replica" or "episode" field`, i+1, first+1, e.ID, e.Model, e.Question, e.Replica)
+			return fmt.Errorf(`%s is a duplicate of %s (%s: model %q, statement %.60q, replica %d); `+
+				`remove it, or give it its own "replica" or "episode" field`, b.place(i), b.place(first), e.ID, e.Model, e.Question, e.Replica)
 		}
 		seen[e.ID] = i
 	}

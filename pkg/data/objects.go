@@ -44,7 +44,7 @@ func (s *objectStream) next(c *chunk) error {
 			n, err := io.ReadFull(s.r, c.buf[have:want])
 			c.buf, s.ended = c.buf[:have+n], errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
 			if err != nil && !s.ended {
-				return err
+				return s.placed(c, err)
 			}
 		}
 		rest, err := s.cut(c)
@@ -66,6 +66,17 @@ func (s *objectStream) next(c *chunk) error {
 		}
 		c.buf = c.buf[:copy(c.buf, rest)]
 	}
+}
+
+// placed adds to a failure of the reader how far the stream had come.
+func (s *objectStream) placed(c *chunk, failure error) error {
+	switch rest, _ := s.cut(c); { // the reader's failure is the cause
+	case len(rest) > 0:
+		return fmt.Errorf("episode %d%s: %w", s.count+1, lastField(rest), failure)
+	case s.count > 0:
+		return fmt.Errorf("after episode %d: %w", s.count, failure)
+	}
+	return failure
 }
 
 // lastField names the field in which a cut object ends, if it can be told.
@@ -136,9 +147,10 @@ var errNesting = fmt.Errorf("it is nested over %d deep, which is the limit; flat
 // stringEnd returns the length of the string that starts b, or 0 if it is open.
 func stringEnd(b []byte) int {
 	for i := 1; i < len(b); i++ {
-		if b[i] == '"' {
+		switch b[i] {
+		case '"':
 			return i + 1
-		} else if b[i] == '\\' {
+		case '\\':
 			i++
 		}
 	}

@@ -15,10 +15,10 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/agentdyn/agentdyn/internal/input"
 	"github.com/agentdyn/agentdyn/internal/parallel"
 	"github.com/agentdyn/agentdyn/internal/textfile"
 	"github.com/agentdyn/agentdyn/pkg/data/internal/format"
@@ -41,7 +41,7 @@ func Read(path string) (*Dataset, error) {
 	}
 	defer func() { _ = f.Close() }()
 	head, err := f.Peek(textfile.Window)
-	if err != nil && !errors.Is(err, io.EOF) {
+	if len(head) == 0 && !errors.Is(err, io.EOF) { // a later failure comes again, with its place
 		return nil, textfile.PathError(path, err)
 	}
 	var b *batch
@@ -105,10 +105,11 @@ func readFolder(dir string) (*batch, error) {
 	}
 	batches := make([]*batch, len(files))
 	err = parallel.With(len(files), func(w *rawWorker, i int) (err error) {
+		name, _ := filepath.Rel(dir, files[i]) // it was found under dir
 		if batches[i], err = w.read(files[i]); err != nil {
-			name, _ := filepath.Rel(dir, files[i]) // it was found under dir
 			return fmt.Errorf("%s: %w", name, err)
 		}
+		batches[i].files = slices.Repeat([]string{name}, len(batches[i].episodes))
 		return nil
 	})
 	if err != nil {
@@ -138,30 +139,10 @@ func (w *rawWorker) read(path string) (*batch, error) {
 		}
 	}
 	if len(b.episodes) == 0 {
-		return nil, errors.New("the file has no episode; remove it")
+		return nil, errors.New("the file is empty; remove it, or copy it again")
 	}
 	if match := rawName.FindStringSubmatch(filepath.Base(path)); match != nil && b.episodes[0].Replica == noReplica {
 		b.episodes[0].Replica, _ = strconv.Atoi(match[1]) // nine digits at most
 	}
 	return b, nil
-}
-
-// finish turns what a reader gave into a data set, or its failure into bad input.
-func finish(path string, b *batch, err error) (*Dataset, error) {
-	if err == nil && len(b.episodes) == 0 {
-		err = errors.New("the file has no episodes; give one or more")
-	}
-	if err == nil && !b.signed {
-		err = lookalikes(b.episodes)
-	}
-	if err == nil {
-		shareGraphs(b.episodes)
-		recodeZeroOne(b.episodes, b.signed)
-		numberReplicas(b.episodes)
-		err = assignIDs(b.episodes)
-	}
-	if err != nil {
-		return nil, input.Errorf("%s: %w", path, err)
-	}
-	return &Dataset{Episodes: b.episodes, Source: sourceOf(b)}, nil
 }

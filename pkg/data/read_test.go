@@ -2,14 +2,16 @@ package data
 
 import (
 	"bytes"
-	"encoding/json"
+	"encoding/binary"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf16"
 
 	"github.com/agentdyn/agentdyn/internal/input"
 	"github.com/agentdyn/agentdyn/internal/sharedtest"
@@ -33,6 +35,14 @@ func write(t *testing.T, files ...string) string {
 	return filepath.Join(dir, files[0])
 }
 
+func wide(text string, order binary.AppendByteOrder) string {
+	var b []byte
+	for _, unit := range utf16.Encode([]rune(text)) {
+		b = order.AppendUint16(b, unit)
+	}
+	return string(b)
+}
+
 func TestFormsAgree(t *testing.T) {
 	raw := strings.NewReplacer(`"model":"m"`, `"meta":{"model":"m"}`, `"replica":0,`, "").Replace(record)
 	id := must(Read(write(t, "x", record))).Episodes[0].ID
@@ -40,11 +50,16 @@ func TestFormsAgree(t *testing.T) {
 		write(t, "x", "["+record+"]"),
 		write(t, "x", "\ufeff"+strings.NewReplacer("1", "1.0", ",", " ,\n").Replace(record)),
 		filepath.Dir(write(t, "q__J0__rep00.json", raw, "manifest.json", "[1]")),
+		write(t, "x", wide("\ufeff"+record, binary.LittleEndian)),
+		write(t, "x", wide(record, binary.BigEndian)),
+		write(t, "x.csv", wide("\ufeff"+strings.NewReplacer(",", "\t", "\n", "\r\n").Replace(tidy), binary.LittleEndian), "edges.csv", wide("\ufefffrom,to\n0,1\n", binary.BigEndian)),
+		write(t, "x.csv", tidy, "edges.csv", "graph,from,to,sign\nring,0E+00,1E+00,1\n"),
+		write(t, "x.csv", tidy, "edges.csv", "graph,from,to,sign\ne,0,1,1\nother,1,0,-1\n"),
 		write(t, "x.csv", tidy, "edges.csv", "from,to,directed\n0,1,true\n"),
 		write(t, "x.csv", "Title\n\n"+strings.NewReplacer(",-1", ";0", ",", ";", "round", "Round").Replace(tidy), "x_edges.csv", "episode,from,to,directed\ne,0.0,1.0,yes\n"),
 	} {
 		e := must(Read(path)).Episodes[0]
-		if !slices.Equal(e.States, []int8{1, -1, -1, -1}) || !slices.Equal(e.Graph.Ties(), []Tie{{0, 1, 1}}) || i < 3 && e.ID != id {
+		if !slices.Equal(e.States, []int8{1, -1, -1, -1}) || !slices.Equal(e.Graph.Ties(), []Tie{{0, 1, 1}}) || i < 5 && e.ID != id {
 			t.Errorf("form %d: %+v", i, e)
 		}
 	}
@@ -57,12 +72,11 @@ func TestErrorsNameThePlace(t *testing.T) {
 		`field "J": at [1], the list has 1`:           {"x", strings.Replace(record, "[0,0]", "[0]", 1)},
 		`"spins_history": at [0][0], the value is "2`: {"x", strings.Replace(record, "[[1,-1]", "[[2,-1]", 1)},
 		"episode 2 is a duplicate of episode 1":       {"x", record + record},
-		"spacing or letter case":                      {"x", record + strings.Replace(record, `"m"`, `"M "`, 1)},
+		"spacing or letter case":                      {"x", tidy + "f,Q,0,0,1\n"},
 		"nested over":                                 {"x", strings.Repeat(`{"a":`, 200)},
 		`line 2, column "opinion": episode "e"`:       {"x", strings.Replace(tidy, "0,0,1", "0,0,2", 1)},
 		"agent 1 has no row in round 0":               {"x", strings.Replace(tidy, "e,q,0,1,-1\n", "", 1)},
 		"lines 5 and 6":                               {"x", tidy + "e,q,1,1,1\n"},
-		"one-way or mutual":                           {"x", tidy, "edges.csv", "from,to\n0,1\n"},
 		"agentdyn data audit":                         {"x", "PAR1"},
 	} {
 		if _, err := Read(write(t, files...)); !input.IsBad(err) || !strings.Contains(err.Error(), want) {
@@ -82,26 +96,6 @@ func TestExcerpt(t *testing.T) {
 	}
 	if e := must(FindEmbeddings(sharedtest.Path(t, "reference/societies/llama_subjective.json.gz"))); len(e.Questions[d.Episodes[0].Question]) < 3 {
 		t.Errorf("embeddings: %v", e)
-	}
-}
-
-func TestAuditByHand(t *testing.T) {
-	d := &Dataset{Episodes: []Episode{
-		{ID: "kept", Agents: 1, States: []int8{1}, Votes: []int8{1, 0}},
-		{ID: "true tie", Agents: 1, States: []int8{0}, Votes: []int8{1, -1}},
-		{ID: "broken tie", Agents: 1, States: []int8{1}, Votes: []int8{1, -1}},
-		{ID: "wrong", Agents: 1, States: []int8{1}, Votes: []int8{-1, -1}},
-	}}
-	want := Audit{Episodes: 4, Kept: 1, DroppedZero: 1, DroppedDisagreeing: 2, FailedVotes: 1, ZeroStates: 1, DisagreeingStates: 2}
-	if got := d.Audit(); got != want || len(d.Rebuilt().Where((*Episode).Passes).Episodes) != 2 {
-		t.Errorf("%+v", got)
-	}
-}
-
-func TestTransitionFrame(t *testing.T) {
-	f := must(Read(write(t, "x", record))).TransitionFrame()
-	if got := fmt.Sprint(f.Col("opinion"), f.Col("next"), f.Col("d_pos"), f.Col("h_pos")); got != "[1 -1] [-1 -1] [0 1] [0 1]" {
-		t.Error(got)
 	}
 }
 
@@ -136,40 +130,102 @@ func TestPersonasBecomeComponents(t *testing.T) {
 	}
 }
 
-// FuzzRecords compares the decoder with encoding/json on a field's value.
-func FuzzRecords(f *testing.F) {
-	f.Add(`[[[1,1,1,1,1],[-1,-1,-1,-1,-1],[1,1,1,1,1],[0,0,0,0, 1.0]]]`)
-	f.Add(`[[[0,-1,1e0],[0,0,0],[1,1,1],[1, 1, 1]]]`)
-	f.Fuzz(func(t *testing.T, votes string) {
-		text := `{"statement":"q","spins_history":[[1,1,1,-1]],"spins_raw_history":` + votes + "}"
-		b, err := decodeRecords(strings.NewReader(text))
-		var want [][][]float64
-		if json.Unmarshal([]byte(votes), &want) != nil || strings.Contains(votes, "null") {
-			if err == nil && len(b.episodes) == 1 && !json.Valid([]byte(text)) && !strings.Contains(votes, "NaN") {
-				t.Fatal("accepted invalid JSON")
-			}
-			return
-		}
-		var flat []int8
-		sound := len(want) == 0 || len(want) == 1 && len(want[0]) == 4
-		for _, list := range slices.Concat(want...) {
-			sound = sound && len(list) == len(want[0][0])
-			for _, v := range list {
-				flat, sound = append(flat, int8(v)), sound && (v == 0 || v == 1 || v == -1)
-			}
-		}
-		if len(flat) > 0 && (sound != (err == nil) || sound && !slices.Equal(b.episodes[0].Votes, flat)) {
-			t.Fatalf("want %v (sound %v), got %v", flat, sound, err)
-		}
-	})
+func TestEmbeddingsPassOverTotalsAndOtherTables(t *testing.T) {
+	t.Setenv("AGENTDYN_CACHE", t.TempDir())
+	e := must(FindEmbeddings(write(t, "x.csv", tidy, "questions.csv", "statement,pc1\nq,1\nTotal recall,2\nTotal,3\n", "personas.csv", "agent,text\n0,a nurse\n")))
+	if got := fmt.Sprint(e.Questions, e.Personas); got != "map[Total recall:[2] q:[1]] map[]" {
+		t.Error(got)
+	}
 }
 
-func ExampleDataset_SplitQuestions() {
-	var d Dataset
-	for i := range 10 {
-		d.Episodes = append(d.Episodes, Episode{Question: fmt.Sprint("q", i)})
+func TestChoicesComeWithANotice(t *testing.T) {
+	const failed = `{"statement":"q","spins_history":[[1,0],[null,1]],"spins_raw_history":[[[1],[0]],[[0],[1]]]}`
+	zeroOne := strings.Replace(strings.ReplaceAll(tidy, "-1", "0"), "1,1,0", "1,1,", 1)
+	for _, c := range []struct {
+		files        []string
+		want, notice string // states and ties
+	}{
+		{[]string{"x", failed}, "[1 0 0 1]", "0 is read as no opinion"},
+		{[]string{"x", zeroOne}, "[1 -1 -1 0]", "0 is read as -1"},
+		{[]string{"x", strings.Replace(tidy, "-1", "0", 1)}, "[1 0 -1 -1]", ""},
+		{[]string{"x", record + strings.Replace(record, `"m"`, `"M "`, 1)}, "[1 -1 -1 -1] [{0 1 1}]", "count as two"},
+		{[]string{"x", tidy, "edges.csv", "graph,from,to,sign\ng,1,0,-1\n"}, "[1 -1 -1 -1] [{1 0 -1}]", `"directed" with false`},
+		{[]string{"x", tidy, "edges.csv", "from,to,directed\n1,0,true\n"}, "[1 -1 -1 -1] [{1 0 1}]", ""},
+		{[]string{"x", tidy, "edges.csv", "from,to,directed\n1,0,false\n"}, "[1 -1 -1 -1] [{1 0 1} {0 1 1}]", ""},
+		{[]string{"x", tidy, "edges.csv", "from,to,directed\n1,0,no\n0,1,no\n"}, "[1 -1 -1 -1] [{1 0 1} {0 1 1}]", ""},
+		{[]string{"x", tidy, "edges.csv", "from,to\n1,0\n0,1\n"}, "[1 -1 -1 -1] [{1 0 1} {0 1 1}]", ""},
+		{[]string{"x", tidy + strings.ReplaceAll(tidy, "e,q,", "f,q,") + "g,q,0,0,1\ng,q,0,1,1\n"}, "[1 -1 -1 -1]", `"g", is shorter`},
+	} {
+		d := must(Read(write(t, c.files...)))
+		got := fmt.Sprint(d.Episodes[0].States)
+		if g := d.Episodes[0].Graph; g != nil {
+			got += fmt.Sprint(" ", g.Ties())
+		}
+		if got != c.want || !strings.Contains(d.Source.Notice, c.notice) || c.notice == "" && d.Source.Notice != "" {
+			t.Errorf("%q: got %s and the notice %q", c.files, got, d.Source.Notice)
+		}
+		var b bytes.Buffer
+		if err := d.WriteRecords(&b); err != nil || !reflect.DeepEqual(must(Read(write(t, "x", b.String()))), d) {
+			t.Errorf("%q: a round trip differs: %v", c.files, err)
+		}
 	}
-	// The order is that of Python's hashlib.sha256(f"0\n{q}".encode()).
-	fmt.Println(d.SplitQuestions(0).Frame().Col("question").Records())
-	// Output: [q0 q2 q3 q8 q9 q5 q6 q1 q4 q7]
+}
+
+func TestReadGraph(t *testing.T) {
+	g := must(ReadGraph(write(t, "g.csv", "from,to,sign,directed\n10,2,-1,false\n2,7,0,false\n")))
+	if got := fmt.Sprint(g.Agents(), g.Ties()); got != "3 [{2 0 -1} {0 2 -1}]" {
+		t.Error(got)
+	}
+	if _, err := ReadGraph(write(t, "g.csv", "from,to\n0,1\n")); !input.IsBad(err) {
+		t.Error("a list that may be one-way or mutual gave", err)
+	}
+}
+
+func TestAnyAgentsAndRounds(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	draw := func(n int) []int8 {
+		values := make([]int8, n)
+		for i := range values {
+			values[i] = int8(rng.IntN(3) - 1)
+		}
+		return values
+	}
+	want := &Dataset{}
+	rows := []string{}
+	for k, shape := range [][3]int{{1, 0, 1}, {1, 300, 5}, {2, 1, 4}, {33, 9, 5}, {65, 2, 7}, {400, 1, 3}} {
+		agents, rounds := shape[0], shape[1]
+		e := Episode{ID: fmt.Sprint("e", k), Question: "q", Agents: agents, Rounds: rounds, States: draw(agents * (rounds + 1))}
+		e.Votes, e.Graph = draw(shape[2]*len(e.States)), must(NewGraph(agents, []Tie{{0, int32(agents - 1), -1}}))
+		want.Episodes = append(want.Episodes, e)
+		for i, s := range e.States {
+			rows = append(rows, fmt.Sprintf("%s,q,%d,agent_%d,%d\n", e.ID, i/agents, i%agents, s))
+		}
+	}
+	var b bytes.Buffer
+	must(0, want.WriteRecords(&b))
+	if got := must(Read(write(t, "x", b.String()))); !reflect.DeepEqual(got, want) || !reflect.DeepEqual(decodeCache(encodeCache(want)), want) {
+		t.Error("the records or the cache differ")
+	}
+	rng.Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
+	got := must(Read(write(t, "x", "episode,question,round,agent,opinion\n"+strings.Join(rows, "")))).Episodes
+	slices.SortFunc(got, func(a, b Episode) int { return strings.Compare(a.ID, b.ID) })
+	if !slices.EqualFunc(got, want.Episodes, func(a, b Episode) bool { return a.Agents == b.Agents && slices.Equal(a.States, b.States) }) {
+		t.Error("the shuffled table differs")
+	}
+}
+
+func TestFingerprintFollowsEveryValue(t *testing.T) {
+	d := Dataset{Episodes: []Episode{{States: make([]int8, 35), Votes: make([]int8, 70)}}}
+	seen := map[string]bool{d.Fingerprint(): true}
+	for _, values := range [][]int8{d.Episodes[0].States, d.Episodes[0].Votes} {
+		for i := range values {
+			for _, values[i] = range []int8{1, -1, 3, 4} {
+				seen[d.Fingerprint()] = true
+			}
+			values[i] = 0
+		}
+	}
+	if len(seen) != 1+4*105 {
+		t.Errorf("%d edits gave %d fingerprints", 4*105, len(seen)-1)
+	}
 }

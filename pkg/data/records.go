@@ -21,35 +21,6 @@ import (
 // noReplica marks an episode whose file gave no replica, until one is assigned.
 const noReplica = math.MinInt32
 
-// batch is a run of episodes with the sources that they declare.
-type batch struct {
-	episodes []Episode
-	declared map[provenance.Source]int
-	signed   bool // WriteRecords wrote it, so 0 is no opinion
-}
-
-func (b *batch) declare(source provenance.Source, episodes int) {
-	if b.declared == nil {
-		b.declared = map[provenance.Source]int{}
-	}
-	b.declared[source] += episodes
-}
-
-func join(batches []*batch) *batch {
-	n := 0
-	for _, b := range batches {
-		n += len(b.episodes)
-	}
-	all := &batch{episodes: make([]Episode, 0, n)}
-	for _, b := range batches {
-		all.episodes, all.signed = append(all.episodes, b.episodes...), all.signed || b.signed
-		for source, count := range b.declared {
-			all.declare(source, count)
-		}
-	}
-	return all
-}
-
 // decodeRecords reads the records form on all cores. Workers take turns to cut
 // a chunk from the stream; the error is that of the earliest chunk.
 func decodeRecords(r io.Reader) (*batch, error) {
@@ -129,7 +100,7 @@ func (d *decoder) record(object []byte, into *batch) error {
 			d.voteShape[0], d.voteShape[1], e.Rounds+1, e.Agents)
 	}
 	into.episodes = append(into.episodes, d.episode)
-	into.signed = into.signed || d.version > 0
+	into.written = into.written || d.version > 0
 	if d.source != (provenance.Source{}) || d.version > 0 {
 		into.declare(d.source, 1)
 	}
@@ -223,9 +194,13 @@ func (d *decoder) label(key string, value []byte) (err error) {
 	return err
 }
 
+// finite replaces NaN and Infinity, which Python writes and JSON lacks.
+func finite(value []byte) []byte {
+	return bytes.ReplaceAll(bytes.ReplaceAll(value, []byte("NaN"), []byte("null")), []byte("Infinity"), []byte("0"))
+}
+
 func checkJSON(value []byte) error {
-	// Python writes a missing number as NaN.
-	if json.Valid(value) || json.Valid(bytes.ReplaceAll(value, []byte("NaN"), []byte("null"))) {
+	if json.Valid(value) || json.Valid(finite(value)) {
 		return nil
 	}
 	return fmt.Errorf("%.20q is not valid JSON; mend it", value)
@@ -233,7 +208,10 @@ func checkJSON(value []byte) error {
 
 func (d *decoder) declaration(value []byte) error {
 	if bytes.HasPrefix(value, []byte("{")) {
-		return json.Unmarshal(value, &d.source)
+		if json.Unmarshal(value, &d.source) != nil {
+			return errors.New(`give a text, or an object whose "kind" and "detail" are texts`)
+		}
+		return nil
 	}
 	label, err := d.text(value)
 	d.source = parseSource(label)
@@ -243,7 +221,7 @@ func (d *decoder) declaration(value []byte) error {
 // meta takes the model from the raw form's meta object.
 func (d *decoder) meta(value []byte) error {
 	var meta struct{ Model string }
-	if json.Unmarshal(value, &meta) == nil {
+	if json.Unmarshal(value, &meta) == nil || json.Unmarshal(finite(value), &meta) == nil {
 		d.episode.Model = cmp.Or(d.episode.Model, meta.Model)
 	}
 	return checkJSON(value)

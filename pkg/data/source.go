@@ -20,8 +20,9 @@ const (
 	excerptDigest = "919905c5d6ced931c1559c17d7f4eee881f65fcdfffef7063ceb5685dddb15c3"
 )
 
-// publicModels are the models of the public data, as parts of their names.
-var publicModels = []string{"gpt-4o-mini", "gemma-3n-e4b", "qwen3.5-9b", "llama-3"}
+// publicModels are the models of the public data, as its authors' code names
+// them, in lower case and without their publishers.
+var publicModels = []string{"gpt-4o-mini", "gemma-3n-e4b-it", "qwen3.5-9b", "llama-3.1-8b-instruct"}
 
 // parseSource reverses [provenance.Source.String]. Other text becomes the
 // detail of a source of unstated origin.
@@ -52,9 +53,9 @@ func sourceOf(b *batch) provenance.Source {
 	case len(b.episodes) == 800 && contentDigest(b.episodes) == excerptDigest:
 		return provenance.Source{Kind: provenance.Excerpt, Detail: "a transcribed excerpt of " + credit + " (Llama-3.1-8B-Instruct, subjective)"}
 	case cells == 8 && len(models) == 4:
-		return provenance.Source{Kind: provenance.Public, Detail: credit + " (recognised by its shape and models)"}
+		return provenance.Source{Kind: provenance.Public, Detail: credit + " (recognised by its design and model names)"}
 	case cells > 0:
-		return provenance.Source{Kind: provenance.Recorded, Detail: listModels(models) + ", in the design of " + credit}
+		return provenance.Source{Kind: provenance.Excerpt, Detail: "part of " + credit + " (" + listModels(models) + "; recognised by its design and model names)"}
 	}
 	return provenance.Source{Kind: provenance.Recorded, Detail: listModels(models)}
 }
@@ -117,7 +118,7 @@ func publicCells(episodes []Episode) int {
 		cells[cell][e.Question]++
 	}
 	for cell, questions := range cells {
-		known := slices.ContainsFunc(publicModels, func(m string) bool { return strings.Contains(strings.ToLower(cell[0]), m) })
+		known := slices.Contains(publicModels, path.Base(strings.ToLower(cell[0])))
 		counts := slices.Collect(maps.Values(questions))
 		if !known || len(counts) != map[string]int{"subjective": 20, "objective": 40}[cell[1]] || slices.Min(counts) != 40 || slices.Max(counts) != 40 {
 			return 0

@@ -107,11 +107,12 @@ func (t *tensor) compactVotes(b []byte, n int) ([]byte, int) {
 	for ; len(b) >= len(against); n++ {
 		if string(b[:16]) == against[:16] && b[16] == ',' {
 			values, b = append(values, -1, -1, -1, -1, -1), b[len(against):]
-		} else if string(b[:len(inFavour)]) == inFavour {
-			values, b = append(values, 1, 1, 1, 1, 1), b[len(inFavour):]
-		} else {
+			continue
+		}
+		if string(b[:len(inFavour)]) != inFavour {
 			break
 		}
+		values, b = append(values, 1, 1, 1, 1, 1), b[len(inFavour):]
 	}
 	t.values = values
 	return b, n
@@ -155,10 +156,11 @@ func (t *tensor) spelled(token []byte) (int8, bool) {
 	if t.ties {
 		return 0, false
 	}
-	if text == "null" {
-		return absent, true
+	v, ok := opinionWord(text)
+	if v == absent {
+		return 0, ok || text == "null"
 	}
-	return opinionWord(text)
+	return v, ok
 }
 
 // opinionWord reads an opinion that is written as a word.

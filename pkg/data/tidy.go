@@ -6,6 +6,7 @@ import (
 	"io"
 	"maps"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -26,8 +27,9 @@ import (
 //
 // The edge list has from, to and optionally sign, and episode or graph unless
 // one graph serves all. A row is directed: "to" hears "from". A column
-// "directed" that is false makes its row mutual. A graph with no tie listed in
-// both directions may be meant either way, so it needs that column.
+// "directed" that is false makes its row mutual. Without that column, a graph
+// that has no tie in both directions is read as one-way, with a notice in the
+// data set's Source.
 func ReadTidy(opinions, edges string) (*Dataset, error) {
 	f, err := textfile.Open(opinions)
 	if err != nil {
@@ -70,7 +72,7 @@ func readTidy(f io.Reader, path, edges string) (*Dataset, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := new(batch)
+	b := &batch{tidy: true}
 	for _, d := range drafts {
 		e, err := d.build()
 		if err != nil {
@@ -81,21 +83,36 @@ func readTidy(f io.Reader, path, edges string) (*Dataset, error) {
 			b.declare(parseSource(label), 1)
 		}
 	}
+	if last := b.episodes[len(b.episodes)-1]; endsShort(b.episodes) {
+		b.notice(fmt.Sprintf("The last episode, %q, is shorter than all the others. Check that the file is not cut short.", last.ID))
+	}
 	if edges != "" {
-		if err := attachGraphs(edges, drafts, b.episodes); err != nil {
+		if err := b.attachGraphs(edges, drafts); err != nil {
 			return nil, err
 		}
 	}
 	return finish(path, b, nil)
 }
 
-// name reads a cell that names something, so that 3.0 and 3 are one name.
+// endsShort reports whether the last episode is smaller than the others, which
+// are alike. A table that is cut between two rounds shows no other sign.
+func endsShort(episodes []Episode) bool {
+	n := len(episodes) - 1
+	return n >= 2 && len(episodes[n].States) < len(episodes[0].States) &&
+		!slices.ContainsFunc(episodes[:n], func(e Episode) bool { return len(e.States) != len(episodes[0].States) })
+}
+
+// reformatted matches a whole number as a spreadsheet or pandas may rewrite it.
+var reformatted = regexp.MustCompile(`^-?(\d{1,15}[.,]00?|\d([.,]\d+)?[eE]\+0\d)$`)
+
+// name reads a cell that names something, so that 3, 3.0 and 3E+00 are one name.
 func name(r *table.Reader, column int) string {
 	text := r.Text(column)
-	if whole, fraction, ok := strings.Cut(strings.Replace(text, ",", ".", 1), "."); ok && fraction != "" && len(fraction) < 3 && strings.Trim(fraction, "0") == "" {
-		if _, err := strconv.Atoi(whole); err == nil {
-			return whole
-		}
+	if !strings.ContainsAny(text, ".,+") || !reformatted.MatchString(text) {
+		return text
+	}
+	if v, err := strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64); err == nil && v == math.Trunc(v) {
+		return strconv.FormatInt(int64(v), 10)
 	}
 	return text
 }
@@ -116,11 +133,19 @@ func readDrafts(f io.Reader, path string) ([]*draft, error) {
 	for r.Next() {
 		row := draft{replica: noReplica, line: r.Line()}
 		for k, column := range columns {
-			row.labels[k] = name(r, column)
+			row.labels[k] = r.Text(column)
+		}
+		row.labels[labelEpisode], row.labels[labelGraph] = name(r, columns[labelEpisode]), name(r, columns[labelGraph])
+		for _, column := range [...]int{round, agent, opinion} {
+			if r.StopsBefore(column) {
+				r.Fail(column, "the row of episode %q stops before this cell; complete it, or copy the file again if it is cut short", row.labels[labelEpisode])
+			}
 		}
 		row.labels[labelMode] = strings.ToLower(row.labels[labelMode])
 		if !r.Missing(replica) {
-			row.replica = r.Int(replica)
+			if row.replica = r.Int(replica); row.replica <= noReplica || row.replica > math.MaxInt32 {
+				r.Fail(replica, "episode %q has replica %d; number replicas below 2^31", row.labels[labelEpisode], row.replica)
+			}
 		}
 		d := byName[row.labels[labelEpisode]]
 		if d == nil {
@@ -153,7 +178,7 @@ func (d *draft) add(r *table.Reader, round, agent, opinion int) {
 		r.Fail(round, "episode %q has round %d; count rounds from 0 or 1", d.labels[labelEpisode], t)
 	}
 	if who == "" {
-		r.Fail(agent, "the cell is empty; name the agent")
+		r.Fail(agent, "the cell is empty; name the agent of episode %q", d.labels[labelEpisode])
 	}
 	i, known := d.agents[who]
 	if !known {

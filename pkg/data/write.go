@@ -40,6 +40,9 @@ func (d *Dataset) WriteRecords(w io.Writer) error {
 }
 
 func (e *Episode) record(source provenance.Source) ([]byte, error) {
+	if e.Question == "" {
+		return nil, input.Errorf("episode %q has no Question, which a record needs; give it the statement", e.ID)
+	}
 	b, err := json.Marshal(struct {
 		Version     int               `json:"agentdyn_records"`
 		ID          string            `json:"episode"`

@@ -1,7 +1,6 @@
 package viz
 
 import (
-	"encoding/csv"
 	"fmt"
 	"io"
 	"slices"
@@ -15,6 +14,7 @@ import (
 	"github.com/agentdyn/agentdyn/internal/input"
 	"github.com/agentdyn/agentdyn/internal/markup"
 	"github.com/agentdyn/agentdyn/internal/store"
+	"github.com/agentdyn/agentdyn/internal/table"
 	"github.com/agentdyn/agentdyn/pkg/provenance"
 )
 
@@ -119,27 +119,7 @@ func (t Table) writeCSV(w io.Writer) error {
 	if !slices.Contains(frame.Names(), provenance.Column) {
 		frame = frame.Mutate(series.New(slices.Repeat(t.origins(), frame.Nrow()), series.String, provenance.Column))
 	}
-	records := make([][]string, frame.Nrow()+1)
-	records[0] = frame.Names()
-	for r := range frame.Nrow() {
-		for c := range frame.Ncol() {
-			records[r+1] = append(records[r+1], exact([]series.Element{frame.Elem(r, c)})...)
-		}
-	}
-	for _, record := range records {
-		for c, cell := range record {
-			record[c] = inert(cell)
-		}
-	}
-	return csv.NewWriter(w).WriteAll(records)
-}
-
-// inert puts an apostrophe before text that a spreadsheet would run as a formula.
-func inert(cell string) string {
-	if _, err := strconv.ParseFloat(cell, 64); err != nil && strings.IndexAny(cell, "=+-@\t\r") == 0 {
-		return "'" + cell
-	}
-	return cell
+	return table.WriteFrame(w, frame)
 }
 
 func (t Table) latex() string {

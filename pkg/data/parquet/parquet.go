@@ -6,6 +6,7 @@ package parquet
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -25,6 +26,8 @@ import (
 
 // maxValues limits the values that a file declares; the public data has 26 million.
 const maxValues = 1 << 30
+
+const maxUnzipped = 256 << 20
 
 func init() { format.Parquet = writeLines }
 
@@ -54,7 +57,7 @@ func leaves(c *pq.Column, nested bool) []column {
 
 // scan shows the columns to start, then each row to visit.
 func scan(path string, start func([]column) error, visit func(pq.Row) error) (err error) {
-	const damaged = "the Parquet file is cut short or damaged (%v); copy it again, and unzip it if it is gzipped"
+	const damaged = "the Parquet file is cut short or damaged (%v); copy or download it again"
 	defer func() {
 		if fault := recover(); fault != nil { // the library panics on some damage
 			err = fmt.Errorf(damaged, fault)
@@ -65,11 +68,11 @@ func scan(path string, start func([]column) error, visit func(pq.Row) error) (er
 		return err
 	}
 	defer func() { _ = f.Close() }()
-	info, err := f.Stat()
+	content, size, err := unzipped(f)
 	if err != nil {
 		return err
 	}
-	file, err := pq.OpenFile(f, info.Size(), pq.SkipPageIndex(true), pq.SkipBloomFilters(true))
+	file, err := pq.OpenFile(content, size, pq.SkipPageIndex(true), pq.SkipBloomFilters(true))
 	if err != nil {
 		return fmt.Errorf(damaged, err)
 	}
@@ -85,6 +88,25 @@ func scan(path string, start func([]column) error, visit func(pq.Row) error) (er
 		}
 	}
 	return nil
+}
+
+// unzipped gives the content of f. Parquet is read from its end, so a gzipped
+// file is unzipped into memory.
+func unzipped(f *os.File) (io.ReaderAt, int64, error) {
+	var magic [2]byte
+	if _, err := f.ReadAt(magic[:], 0); err != nil || magic != [2]byte{0x1f, 0x8b} {
+		size, err := f.Seek(0, io.SeekEnd)
+		return f, size, err
+	}
+	r, err := textfile.Decode(f)
+	if err != nil {
+		return nil, 0, err
+	}
+	b, err := io.ReadAll(io.LimitReader(r, maxUnzipped+1))
+	if len(b) > maxUnzipped {
+		err = fmt.Errorf("the file unzips to over %d MiB, which is the limit; unzip it first", maxUnzipped>>20)
+	}
+	return bytes.NewReader(b), int64(len(b)), err
 }
 
 func declaredValues(file *pq.File) (n float64) {

@@ -27,7 +27,7 @@ def episode(index: int, rng: random.Random) -> dict[str, object]:
 
 
 def main() -> None:
-    """Writes the same episodes three times."""
+    """Writes the same episodes three times, and four faulty files."""
     here = Path(__file__).parent
     rng = random.Random(0)
     episodes = [episode(index, rng) for index in range(5)]
@@ -35,6 +35,14 @@ def main() -> None:
     frame = pd.DataFrame(episodes)
     frame.to_parquet(here / "snappy.parquet")
     frame.to_parquet(here / "zstd.parquet", compression="zstd", row_group_size=2, index=True)
+    frame.head(0).to_parquet(here / "empty.parquet")
+    second = {
+        "duplicate": episodes[0],
+        "ragged": episodes[0] | {"J": [[0, 1, 0], [1, 0], [0, 0, 0]]},
+        "two": episodes[0] | {"spins_history": [[1, 1, 1], [1, 2, 1], [1, 1, 1]]},
+    }
+    for name, faulty in second.items():
+        pd.DataFrame([episodes[0], faulty]).to_parquet(here / f"{name}.parquet")
 
 
 if __name__ == "__main__":

@@ -87,7 +87,7 @@ func (e *Experiment) checkStatus(path string) error {
 	}
 	logged, whole, failed, absent := map[string]bool{}, 0, 0, 0
 	for _, t := range e.Trajectories {
-		if logged[t.Key.String()] = true; t.Stopped == "" {
+		if logged[t.String()] = true; t.Stopped == "" {
 			whole++
 		}
 	}

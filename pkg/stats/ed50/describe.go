@@ -9,7 +9,7 @@ import (
 )
 
 // String gives the finding in one line, without the warnings.
-func (e *Estimate) String() string {
+func (e Estimate) String() string {
 	dosed := slices.DeleteFunc(slices.Clone(e.Rates), func(r Rate) bool { return r.Dose == 0 })
 	if len(dosed) == 0 {
 		return "no estimate"
@@ -50,6 +50,9 @@ func observed(rates []Rate, floor float64) string {
 		low, high = min(low, r.Value()-floor), max(high, r.Value()-floor)
 	}
 	text := fmt.Sprintf("rates run from %.0f%% to %.0f%%", 100*low, 100*high)
+	if low == high {
+		text = fmt.Sprintf("the rate is %.0f%%", 100*low)
+	}
 	if high < 0.5 {
 		text += ", so 50% is not reached"
 	}
@@ -92,7 +95,7 @@ func bound(v float64) any {
 
 // MarshalJSON writes version 1 of the estimate. A number that does not exist,
 // or lies beyond the tested doses, is null.
-func (e *Estimate) MarshalJSON() ([]byte, error) {
+func (e Estimate) MarshalJSON() ([]byte, error) {
 	type object = map[string]any
 	rates := []object{}
 	for _, r := range e.Rates {

@@ -37,7 +37,7 @@ func (f Fit) String() string {
 
 // MarshalJSON writes the Estimate's object, with the provenance and the mixed-effects fit added.
 func (f Fit) MarshalJSON() ([]byte, error) {
-	text, err := json.Marshal(&f.Estimate)
+	text, err := json.Marshal(f.Estimate)
 	if err != nil {
 		return nil, err
 	}

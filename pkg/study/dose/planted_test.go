@@ -91,7 +91,7 @@ func BenchmarkCoverage(b *testing.B) {
 			rng := rand.New(rand.NewPCG(2026, uint64(families)))
 			var covered, localised float64
 			for range 200 {
-				e := analyse(b, run(b, plantedDesign(rng, families, 10, 0.5), planted), dose.Options{}).Fits.Of(dose.Escape)[0].Estimate
+				e := analyse(b, run(b, plantedDesign(rng, families, 10, 0.5), planted), dose.Options{Draws: 1000}).Fits.Of(dose.Escape)[0].Estimate
 				if e.Lo <= 100 && 100 <= e.Hi {
 					covered++
 				}

@@ -52,7 +52,7 @@ func (r *Result) Sensitivity() (*Sensitivity, error) {
 	dense, err := basis.HDBSCAN(points, basis.DensityOptions{})
 	if err != nil || slices.Max(dense) == basis.Noise {
 		s.Warnings = append(s.Warnings, fmt.Sprint("HDBSCAN is not measured: ", cmp.Or(err, input.Errorf("it finds no clusters"))))
-		return s, nil //nolint:nilerr // too few or too many points is a finding, and is in the warnings
+		return s, nil
 	}
 	byPoint, noise := map[*float64]int{}, 0
 	for i, label := range dense {

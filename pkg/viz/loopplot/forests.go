@@ -53,7 +53,7 @@ func Battery(b *dose.Battery) viz.Figure {
 		return viz.Failed(input.Errorf("loopplot: no battery to draw"))
 	}
 	var forest chart.Forest
-	notes := []string{"Shaded: under 0.05, which counts as vanished. Filled: the interval over families excludes 0."}
+	notes := []string{"Shaded: a dip of under 0.05. Filled: the interval over families excludes 0."}
 	for _, c := range b.Checks {
 		switch {
 		case math.IsNaN(c.Value):

@@ -38,7 +38,7 @@ func Save(dir string, r *dose.Result, battery dose.BatteryOptions) error {
 		}
 	}
 	w.challenge(r, battery)
-	return errors.Join(append(w.errs, w.Report.Save(filepath.Join(dir, "report.html")))...)
+	return errors.Join(append(w.errs, w.Save(filepath.Join(dir, "report.html")))...)
 }
 
 func (w *writer) warn(warnings []string) {

@@ -76,6 +76,9 @@ func note(rates dose.Rates) string {
 
 func doseAxis(rates dose.Rates) chart.Axis {
 	axis := chart.Axis{Label: "dose", Log: true}
+	if doses := distinct(rates, func(r dose.Rate) float64 { return r.Dose }); len(doses) <= 6 {
+		axis.Ticks = slices.Sorted(slices.Values(doses))
+	}
 	if rates[0].Condition != "" {
 		axis.Label = "dose (nominal tokens of 4 characters)"
 	}
@@ -90,6 +93,17 @@ func rateAxis(rates dose.Rates) chart.Axis {
 		}
 	}
 	return axis
+}
+
+// dodge is the factor between neighbouring series: 1.5% of the span of the log axis.
+func dodge(rates dose.Rates) float64 {
+	first, last := math.Inf(1), 0.0
+	for _, r := range rates {
+		if r.Dose > 0 {
+			first, last = min(first, r.Dose), max(last, r.Dose)
+		}
+	}
+	return math.Pow(max(last/first, 2), 0.015)
 }
 
 // points draws rates with their intervals, moved sideways by a factor.
@@ -121,6 +135,9 @@ func Response(fits ...dose.Fit) viz.Figure {
 			Title: strings.TrimPrefix(name(fit)+": "+finding(&fit.Estimate), ": "), X: doseAxis(rates), Y: rateAxis(rates),
 			Marks: append(curveMarks(&fit.Estimate), observed),
 		})
+	}
+	if len(fits) == 1 {
+		f.Title, f.Panels[0].Title = f.Title+", "+f.Panels[0].Title, ""
 	}
 	return viz.New(f)
 }
@@ -199,10 +216,12 @@ func Rates(title string, fits ...dose.Fit) viz.Figure {
 				continue
 			}
 			i := slices.Index(names, name(fit))
-			dots := points(name(fit), fit.Rates, math.Pow(1.05, float64(i)-float64(len(names)-1)/2))
+			dots := points(name(fit), fit.Rates, math.Pow(dodge(rates), float64(i)-float64(len(names)-1)/2))
 			dots.Style = chart.Series(i)
 			from := slices.IndexFunc(dots.X, func(x float64) bool { return x > 0 })
-			p.Marks = append(p.Marks, chart.Line{Label: dots.Label, X: dots.X[from:], Y: dots.Y[from:], Style: dots.Style}, dots)
+			if p.Marks = append(p.Marks, dots); from >= 0 && from < len(dots.X)-1 {
+				p.Marks = append(p.Marks, chart.Line{Label: dots.Label, X: dots.X[from:], Y: dots.Y[from:], Style: dots.Style})
+			}
 		}
 		f.Panels = append(f.Panels, p)
 	}

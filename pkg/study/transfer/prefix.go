@@ -65,7 +65,9 @@ func Controls(p Parts, observe int, o Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.parts = s.parts.sourceOnly()
+	if s.parts, err = s.parts.sourceOnly(); err != nil {
+		return nil, err
+	}
 	if err := lasts(max(2*observe, paddedRounds+1), "an early and a late window", s.parts.Train, s.parts.Validation); err != nil {
 		return nil, err
 	}

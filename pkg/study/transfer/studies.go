@@ -111,11 +111,15 @@ func Questions(p Parts, o Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	sources, err := s.parts.sourceOnly()
+	if err != nil {
+		return nil, err
+	}
 	s.compareArms(frozen, calibrated)
 	s.compareWithin(frozen)
 	s.compareWithin(calibrated)
 	return s.each(func(population string, p Parts) error {
-		source := s.parts.sourceOnly().where(func(e *data.Episode) bool { return s.population(e) == population })
+		source := sources.where(func(e *data.Episode) bool { return s.population(e) == population })
 		fits, err := s.fit(population, arm{name: frozen, parts: source})
 		if err != nil || fits == nil {
 			return err

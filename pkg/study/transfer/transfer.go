@@ -28,10 +28,10 @@ func PartsOf(c *society.Campaign) Parts {
 	return Parts{c.Part(society.Train), c.Part(society.Validation), c.Part(society.Test)}
 }
 
-// Cut divides a data set by a split, such as d.SplitQuestions(0).
-func Cut(d *data.Dataset, s data.Split) Parts {
+// Cut divides a data set by a function, such as d.SplitQuestions(0).Part.
+func Cut(d *data.Dataset, partOf func(*data.Episode) data.Part) Parts {
 	part := func(p data.Part) *data.Dataset {
-		return d.Where(func(e *data.Episode) bool { return s.Part(e) == p })
+		return d.Where(func(e *data.Episode) bool { return partOf(e) == p })
 	}
 	return Parts{part(data.Train), part(data.Validation), part(data.Test)}
 }
@@ -43,11 +43,13 @@ func (p Parts) where(keep func(*data.Episode) bool) Parts {
 }
 
 // sourceOnly drops the calibration episodes that answer a test question.
-func (p Parts) sourceOnly() Parts {
+func (p Parts) sourceOnly() (Parts, error) {
 	tested := levels(p.Test, questionOf)
 	source := p.where(func(e *data.Episode) bool { return !slices.Contains(tested, e.Question) })
-	source.Test = p.Test
-	return source
+	if source.Test = p.Test; len(source.Train.Episodes) == 0 || len(source.Validation.Episodes) == 0 {
+		return source, input.Errorf("the study needs training and validation episodes on other questions than the test's; add batches with other statements")
+	}
+	return source, nil
 }
 
 // upTo cuts the calibration episodes off after some rounds.

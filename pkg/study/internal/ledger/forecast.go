@@ -130,30 +130,39 @@ type Task struct {
 }
 
 // AddRollouts forecasts episodes with some [Rules], and enters their scores as
-// [Ledger.AddForecasts] does. The rules meet the episodes only as
-// [surrogate.Start] values, which end at the last state seen.
+// [Ledger.AddForecasts] does.
 func (l *Ledger) AddRollouts(scope Key, fits []*surrogate.Fit, adaptive bool, episodes []data.Episode, task Task) error {
 	names, rules, err := Rules(fits, adaptive)
 	if err != nil {
 		return err
 	}
-	pointers, adapted := Pointers(episodes), map[*data.Episode][]surrogate.Rule{}
-	for _, rule := range rules {
-		each, err := surrogate.Adapt(rule, pointers, task.Seen)
-		if err != nil {
-			return err
-		}
-		for k, e := range pointers {
-			adapted[e] = append(adapted[e], each[k])
-		}
+	forecast, err := task.forecaster(rules, Pointers(episodes))
+	if err != nil {
+		return err
 	}
-	return l.AddForecasts(scope, names, episodes, func(e *data.Episode) ([]Forecast, error) {
-		start, err := surrogate.Observe(e, task.Seen)
+	return l.AddForecasts(scope, names, episodes, forecast)
+}
+
+// forecaster returns a function that forecasts any of the episodes. The rules
+// meet them only as [surrogate.Start] values, which end at the last state seen.
+func (t Task) forecaster(rules []surrogate.Rule, episodes []*data.Episode) (func(*data.Episode) ([]Forecast, error), error) {
+	adapted := map[*data.Episode][]surrogate.Rule{}
+	for _, rule := range rules {
+		each, err := surrogate.Adapt(rule, episodes, t.Seen)
 		if err != nil {
 			return nil, err
 		}
-		return Predict(adapted[e], start, task.After, surrogate.Rollout{Rounds: e.Rounds, Draws: task.Draws, Seed: task.Seed})
-	})
+		for k, e := range episodes {
+			adapted[e] = append(adapted[e], each[k])
+		}
+	}
+	return func(e *data.Episode) ([]Forecast, error) {
+		start, err := surrogate.Observe(e, t.Seen)
+		if err != nil {
+			return nil, err
+		}
+		return Predict(adapted[e], start, t.After, surrogate.Rollout{Rounds: e.Rounds, Draws: t.Draws, Seed: t.Seed})
+	}, nil
 }
 
 // Pointers lists the addresses of some episodes.

@@ -88,15 +88,30 @@ func majority(votes []int8) int8 {
 }
 
 func (e *Episode) disagreeing() (n int) {
-	k, votes := e.votesPerState(), asBytes(e.Votes)
+	k, done := e.votesPerState(), 0
 	if k == 0 {
 		return 0
 	}
-	for i, s := range e.States {
-		if k == 5 && binary.LittleEndian.Uint32(votes[i*5:i*5+4]) == uint32(uint8(s))*0x01010101 && s != 0 {
-			continue // four of five settle it
+	if k == 5 {
+		done = len(e.States) - 1 // the last state's votes do not fill a word
+		n = disagreeingOfFive(e.States[:done], asBytes(e.Votes))
+	}
+	for i := done; i < len(e.States); i++ {
+		if majority(e.Votes[i*k:i*k+k]) != e.States[i] {
+			n++
 		}
-		if majority(e.Votes[i*k:i*k+k]) != s {
+	}
+	return n
+}
+
+// disagreeingOfFive adds each state's five votes in one word: vote+1 is 0, 1 or
+// 2 in the two low bits of its byte, and a product gathers them in the fifth.
+func disagreeingOfFive(states []int8, votes []byte) (n int) {
+	const ones, low = 0x0101010101, 0x0303030303
+	signs := [16]int8{-1, -1, -1, -1, -1, 0, 1, 1, 1, 1, 1} // by the sum plus 5
+	for i, s := range states {
+		shifted := (binary.LittleEndian.Uint64(votes[5*i:5*i+8])&low + ones) & low
+		if signs[shifted*ones>>32&15] != s {
 			n++
 		}
 	}

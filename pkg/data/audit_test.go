@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/agentdyn/agentdyn/internal/sharedtest"
@@ -29,8 +30,8 @@ func TestPassesOnEveryListOfFiveVotes(t *testing.T) {
 		for k := range v {
 			v[k], code = int8(code%3-1), code/3
 		}
-		e := Episode{Agents: 1, States: v[5:], Votes: v[:5]}
-		if want := v[5]*(v[0]+v[1]+v[2]+v[3]+v[4]) > 0; e.Passes() != want {
+		e := Episode{Agents: 1, Rounds: 1, States: []int8{v[5], v[5]}, Votes: slices.Repeat(v[:5], 2)}
+		if want := v[5]*(v[0]+v[1]+v[2]+v[3]+v[4]) > 0; e.Passes() != want || e.disagreeing()%2 != 0 {
 			t.Errorf("state %d over %v: want %v", v[5], v[:5], want)
 		}
 	}

@@ -171,6 +171,12 @@ func TestChoicesComeWithANotice(t *testing.T) {
 	}
 }
 
+func TestKnownModesInAnyCase(t *testing.T) {
+	if e := must(Read(write(t, "x", `{"mode":"Objective ",`+record[1:]))).Episodes[0]; e.Mode != "objective" {
+		t.Errorf("%q", e.Mode)
+	}
+}
+
 func TestReadGraph(t *testing.T) {
 	g := must(ReadGraph(write(t, "g.csv", "from,to,sign,directed\n10,2,-1,false\n2,7,0,false\n")))
 	if got := fmt.Sprint(g.Agents(), g.Ties()); got != "3 [{2 0 -1} {0 2 -1}]" {

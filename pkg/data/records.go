@@ -166,6 +166,9 @@ func (d *decoder) label(key string, value []byte) (err error) {
 		e.Model, err = d.text(value)
 	case "mode":
 		e.Mode, err = d.text(value)
+		if mode := strings.ToLower(strings.TrimSpace(e.Mode)); mode == "subjective" || mode == "objective" {
+			e.Mode = mode
+		}
 	case "statement":
 		e.Question, err = d.text(value)
 	case "question":

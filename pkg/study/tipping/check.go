@@ -174,7 +174,7 @@ func (r *Response) forecast(p *panel, t Trial) ([][]outcome, error) {
 		}
 		forecasts[k] = make([]outcome, len(t.Doses))
 		for d, dose := range t.Doses {
-			paths, err := surrogate.Simulate(r.panel.rules[0], from, surrogate.Rollout{
+			paths, err := surrogate.Simulate(r.rules[s.Episode][0], from, surrogate.Rollout{
 				Rounds: r.Rounds, Draws: forecastDraws, Seed: int64(seed.Derive(o.Seed, "check")),
 				Held: r.held(s.Episode, t.Placement, dose), Release: o.Release,
 			})

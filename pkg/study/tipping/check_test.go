@@ -62,7 +62,7 @@ func TestScriptedAgentsMatchTheExactChain(t *testing.T) {
 		t.Errorf("%d episodes of %d questions:\n%v", c.Episodes, c.Questions, c.Frame())
 	}
 	want := exactED50(func(dose int) float64 { return rate(dose, tipping.Lasting) })
-	if e := must(c.ED50(tipping.Lasting)); !(math.Abs(e.Crossing-want) < 0.3) || e.Families != 20 {
+	if e := must(c.ED50(tipping.Lasting)); math.Ceil(e.Crossing) != math.Ceil(want) || e.Lo > want || e.Hi < want || e.Families != 20 {
 		t.Errorf("got %v, and the exact ED50 is %.2f", e, want)
 	}
 }

@@ -50,6 +50,7 @@ type Response struct {
 	Source              provenance.Source
 
 	panel *panel
+	rules map[*data.Episode][]surrogate.Rule // adapted to state From
 }
 
 // Doses fits a policy to the episodes of one model and mode, and rolls it out
@@ -73,14 +74,19 @@ func Doses(dataset *data.Dataset, o Options) (*Response, error) {
 	if err := p.fit(o.Policy); err != nil {
 		return nil, err
 	}
+	rules, err := p.adapted(o.From)
+	if err != nil {
+		return nil, err
+	}
 	r := &Response{
 		Options: o, Agents: p.agents, Rounds: p.rounds, Episodes: len(p.starts), Questions: p.questions,
-		Source: p.extrapolation(o.Policy), panel: p,
+		Source: p.extrapolation(o.Policy), panel: p, rules: rules,
 	}
 	for _, placement := range p.placements() {
 		outcomes := make([][][]outcome, len(p.starts))
 		err := parallel.With(len(p.starts), func(sim *surrogate.Simulator, k int) (err error) {
-			outcomes[k], err = rollDoses(sim, p.rules, p.starts[k].Episode, placement, o)
+			e := p.starts[k].Episode
+			outcomes[k], err = rollDoses(sim, rules[e], e, placement, o)
 			return err
 		})
 		if err != nil {

@@ -83,11 +83,7 @@ func Forks(dataset *data.Dataset, o Options) (*Settlement, error) {
 	if err := p.fit(o.Policy); err != nil {
 		return nil, err
 	}
-	tallies := make([][][]tally, len(p.starts))
-	err = parallel.With(len(p.starts), func(sim *surrogate.Simulator, k int) (err error) {
-		tallies[k], err = rollForks(sim, p.rules, p.starts[k].Episode, o)
-		return err
-	})
+	tallies, err := p.fork(o)
 	if err != nil {
 		return nil, err
 	}
@@ -98,34 +94,49 @@ func Forks(dataset *data.Dataset, o Options) (*Settlement, error) {
 	return s, nil
 }
 
-// rollForks returns an episode's tallies by rule and state.
-func rollForks(sim *surrogate.Simulator, rules []surrogate.Rule, e *data.Episode, o Options) ([][]tally, error) {
-	tallies, winner := make([][]tally, len(rules)), majority(e.Mean(e.Rounds))
-	for rule := range tallies {
-		tallies[rule] = append(make([]tally, e.Rounds, e.Rounds+1), tally{winner: o.Draws})
+// fork returns the tallies by start, rule and state.
+func (p *panel) fork(o Options) ([][][]tally, error) {
+	tallies := make([][][]tally, len(p.starts))
+	for k := range tallies {
+		for range p.rules {
+			tallies[k] = append(tallies[k], append(make([]tally, p.rounds, p.rounds+1), tally{winner: o.Draws}))
+		}
 	}
-	rollout := surrogate.Rollout{Rounds: e.Rounds, Draws: o.Draws, Seed: int64(seed.Derive(o.Seed, "forks"))}
-	for t := range e.Rounds {
-		from, err := surrogate.Observe(e, t)
+	rollout := surrogate.Rollout{Rounds: p.rounds, Draws: o.Draws, Seed: int64(seed.Derive(o.Seed, "forks"))}
+	for t := range p.rounds {
+		rules, err := p.adapted(t)
 		if err != nil {
 			return nil, err
 		}
-		paths, err := sim.Run(rules, from, rollout)
-		if err != nil {
-			return nil, err
-		}
-		for rule := range paths {
-			for _, m := range paths[rule].Means(e.Rounds) {
-				switch majority(m) {
-				case winner:
-					tallies[rule][t].winner++
-				case -winner:
-					tallies[rule][t].loser++
-				}
+		err = parallel.With(len(p.starts), func(sim *surrogate.Simulator, k int) error {
+			e := p.starts[k].Episode
+			from, err := surrogate.Observe(e, t)
+			if err != nil {
+				return err
 			}
+			paths, err := sim.Run(rules[e], from, rollout)
+			for rule := range paths {
+				tallies[k][rule][t] = count(paths[rule].Means(p.rounds), majority(e.Mean(p.rounds)))
+			}
+			return err
+		})
+		if err != nil {
+			return nil, err
 		}
 	}
 	return tallies, nil
+}
+
+func count(finals []float64, winner int8) (n tally) {
+	for _, m := range finals {
+		switch majority(m) {
+		case winner:
+			n.winner++
+		case -winner:
+			n.loser++
+		}
+	}
+	return n
 }
 
 // since returns the first state from which a condition holds up to the last.

@@ -5,6 +5,8 @@ import (
 	"math"
 	"testing"
 
+	"gonum.org/v1/gonum/stat/distuv"
+
 	"github.com/agentdyn/agentdyn/pkg/sim/surrogate"
 	"github.com/agentdyn/agentdyn/pkg/study/tipping"
 )
@@ -89,4 +91,15 @@ func TestASurrogateThatIsTooSureIsReported(t *testing.T) {
 	if s.Promised != 1 || s.Settled != s.Led || !warns(s.Warnings, "too sure") {
 		t.Errorf("promised %g, kept %v, settled %v, led %v: %q", s.Promised, s.Kept, s.Settled, s.Led, s.Warnings)
 	}
+}
+
+// The two-state rule counts the transitions seen so far, as (k+½)/(n+1).
+func TestAdaptiveRulesSeeThePastAlone(t *testing.T) {
+	d := recording([]int{31, 31, 31, 0}) // the collapse at the end must not leak into a fork
+	o := tipping.Options{Policy: surrogate.TwoState, Draws: 20000, From: 1, Release: 2, Doses: []int{2}}
+	h := must(tipping.Forks(d, o)).Histories[0]
+	near(t, "chance with nothing seen", h.Chance[0], 0.5, 0.015)
+	near(t, "chance after ten stays", h.Chance[2], distuv.Binomial{N: agents, P: 10.5 / 11}.CDF(2), 0.002)
+	c := must(must(tipping.Doses(d, o)).Curve(tipping.Random, tipping.Flipped))
+	near(t, "flip by two, after five stays", c.Points[1].Rate, 1-math.Pow(5.5/6, 3), 0.015)
 }

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/agentdyn/agentdyn/internal/input"
-	"github.com/agentdyn/agentdyn/internal/parallel"
 	"github.com/agentdyn/agentdyn/internal/seed"
 	"github.com/agentdyn/agentdyn/pkg/data"
 	"github.com/agentdyn/agentdyn/pkg/provenance"
@@ -18,10 +17,6 @@ const (
 	maxFolds     = 10
 	fewQuestions = 8
 )
-
-// stubborn is [surrogate.Persistence] as a logistic rule, which stays on the vector
-// kernels when agents are held. No variate is large enough to move it.
-var stubborn = &surrogate.Fit{Policy: "persistence", Columns: []surrogate.Column{surrogate.Own}, Weights: []float64{50}}
 
 // start is a recorded episode that is rolled out.
 type start struct {
@@ -119,40 +114,6 @@ func (p *panel) deal(byQuestion [][]*data.Episode) {
 	} else if p.questions < fewQuestions {
 		p.warn("Intervals over %d questions are rough. Collect %d or more.", p.questions, fewQuestions)
 	}
-}
-
-// fit fits the rules. Each is validated on its own training episodes, so a
-// logistic policy takes its weakest penalty and no split adds its luck.
-func (p *panel) fit(policy surrogate.Policy) error {
-	all, err := surrogate.NewSample(p.kept)
-	if err != nil {
-		return err
-	}
-	without := map[string]int{} // the rule that does not see each question
-	for _, s := range p.starts {
-		without[s.Question] = 1 + s.fold
-	}
-	p.rules = make([]surrogate.Rule, p.replicates())
-	err = parallel.For(len(p.rules), func(k int) (err error) {
-		train := all.Where(func(e *data.Episode) bool { return k == 0 || without[e.Question] != k })
-		p.rules[k], err = policy.Fit(train, train)
-		if _, still := p.rules[k].(surrogate.Persistence); still {
-			p.rules[k] = stubborn
-		}
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	if _, given := policy.(*surrogate.Fit); given {
-		p.warn("The rule was given and not fitted here, so the intervals leave out the error in its weights.")
-	}
-	if fit, logistic := p.rules[0].(*surrogate.Fit); logistic {
-		for _, note := range fit.Notes {
-			p.warn("Policy %s: %s.", policy.Name(), note)
-		}
-	}
-	return nil
 }
 
 // extrapolation is the source of what a policy did from the panel's episodes.

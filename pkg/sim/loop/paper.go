@@ -44,7 +44,7 @@ func importExperiment(dir string, o OpenOptions, embeddings bool) (*Experiment, 
 	}
 	e := &Experiment{Config: c, Trajectories: r.trajectories(), Embeddings: map[View]Embedding{}, Warnings: append(warnings, r.warnings()...)}
 	if !slices.ContainsFunc(e.Trajectories, func(t Trajectory) bool { return len(t.Steps) > 0 }) {
-		return nil, input.Errorf("%s has no trajectory with a step 0; if it extends another experiment, open that one and give this as its extension", filepath.Join(dir, stepLog))
+		return nil, input.Errorf("%s has no trajectory with a step 0; it needs one JSON object a line, and if it extends another experiment, open that one and give this as its extension", filepath.Join(dir, stepLog))
 	}
 	delete(r.models, "")
 	if e.Generator = strings.Join(slices.Sorted(maps.Keys(r.models)), ", "); e.Generator == "" {

@@ -20,7 +20,7 @@ func (e Estimate) String() string {
 	case Estimated:
 		return fmt.Sprintf("ED50 %s (%g%% interval %s to %s)", short(e.Crossing), 100*e.Level, limit(e.Lo, first, last), limit(e.Hi, first, last))
 	case Step:
-		return fmt.Sprintf("step: the rate jumps past 50%% somewhere from %s to %s; test doses in between", limit(e.Lo, first, last), limit(e.Hi, first, last))
+		return fmt.Sprintf("step: the rate jumps past 50%% between two doses, so test more there (%g%% interval %s to %s)", 100*e.Level, limit(e.Lo, first, last), limit(e.Hi, first, last))
 	case NotReached:
 		text := fmt.Sprintf("not reached: the fitted rate is %.0f%% at the highest dose, %s", 100*(e.Curve.At(last)-floor), short(last))
 		if e.Lo <= last {
@@ -49,9 +49,10 @@ func observed(rates []Rate, floor float64) string {
 	for _, r := range rates {
 		low, high = min(low, r.Value()-floor), max(high, r.Value()-floor)
 	}
-	text := fmt.Sprintf("rates run from %.0f%% to %.0f%%", 100*low, 100*high)
+	percent := func(rate float64) int { return int(math.Round(100 * rate)) }
+	text := fmt.Sprintf("rates run from %d%% to %d%%", percent(low), percent(high))
 	if low == high {
-		text = fmt.Sprintf("the rate is %.0f%%", 100*low)
+		text = fmt.Sprintf("the rate is %d%%", percent(low))
 	}
 	if high < 0.5 {
 		text += ", so 50% is not reached"

@@ -189,7 +189,7 @@ func (e *Estimate) fitCurve(g *grid, o Options) error {
 	}
 	crossing := e.Curve.censoredCrossing(e.Target, g.doses[0], g.doses[len(g.doses)-1])
 	e.Lo, e.Hi = min(e.Lo, crossing), max(e.Hi, crossing)
-	switch jump := stepAt(points, e.Target, likeliest.loss); {
+	switch jump := stepAt(points, e.Target, likeliest); {
 	case jump > 0:
 		e.Status, e.Lo, e.Hi = Step, min(e.Lo, g.doses[jump-1]), max(e.Hi, g.doses[jump])
 	case crossing == 0:

@@ -90,6 +90,7 @@ func TestShapesGiveNoFalseCrossing(t *testing.T) {
 		{NonMonotone, series(200, 10, 60, 120, 180, 190, 130)},
 		{Step, series(100, 0, 0, 0, 100, 100, 100)},
 		{Step, series(100, 10, 8, 13, 90, 88, 92)},
+		{Step, series(10, 0, 0, 0, 7, 7)},
 		{NotReached, series(200, 7, 14, 7, 18, 23, 26, 28, 32)},
 		{AlreadyAbove, series(200, 130, 160, 180, 190, 195)},
 		{TooFewDoses, series(100, 10, 50, 90)},

@@ -96,13 +96,19 @@ func shape(points []point, dispersion float64) (Status, float64) {
 }
 
 // stepAt returns i if the rate jumps across target between doses i−1 and i, and
-// otherwise 0. That takes two constant levels which fit as well as the 4PL with
-// its loss does, and both those doses more than two standard errors from target.
-func stepAt(points []point, target, loss float64) int {
+// otherwise 0. That takes two constant levels which fit as well as the 4PL does,
+// and one of two signs that the curve only joins them: both doses lie more than
+// two standard errors from target, or at most one dose lies on its slope.
+func stepAt(points []point, target float64, fit solution) int {
+	onSlope := 0
+	for _, p := range points { // from 2% to 98% of the way up
+		onSlope += one(math.Abs(math.Exp(fit.at[logSlope])*(p.x-fit.at[logMidpoint])) < math.Log(49))
+	}
 	z := func(p point) float64 { return (p.k - p.n*target) / math.Sqrt(p.n*target*(1-target)) }
 	for i := 1; i < len(points); i++ {
-		if z(points[i-1]) < -2 && z(points[i]) > 2 &&
-			2*(total(points[:i]).bestLoss()+total(points[i:]).bestLoss()-loss) < stepDeviance {
+		below, above := z(points[i-1]), z(points[i])
+		if (below < -2 && above > 2 || below < 0 && above > 0 && onSlope < 2) &&
+			2*(total(points[:i]).bestLoss()+total(points[i:]).bestLoss()-fit.loss) < stepDeviance {
 			return i
 		}
 	}

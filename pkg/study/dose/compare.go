@@ -33,6 +33,7 @@ type Difference struct {
 	Series              string // empty for the controls
 	Endpoint            Endpoint
 	Value, Lo, Hi       float64
+	Families            int // that both have
 	Source              provenance.Source
 }
 
@@ -47,14 +48,15 @@ func (ds Differences) Frame() dataframe.DataFrame {
 	return frame(ds, func(d Difference) row {
 		return row{
 			{"experiment", d.Experiment}, {"against", d.Against}, {"series", d.Series}, {"endpoint", string(d.Endpoint)},
-			{"difference", d.Value}, {"lo", d.Lo}, {"hi", d.Hi}, {"resolved", fmt.Sprint(d.Resolved())}, from(d.Source),
+			{"difference", d.Value}, {"lo", d.Lo}, {"hi", d.Hi}, {"resolved", fmt.Sprint(d.Resolved())},
+			{"families", d.Families}, from(d.Source),
 		}
 	})
 }
 
 // Compare analyses experiments that differ in memory policy or generator under
 // one basis, fitted on all of them unless the options give a Basis or a Label.
-// They must have the same families. It warns if their injected texts differ.
+// It warns if their families or injected texts differ.
 func Compare(o Options, experiments ...*loop.Experiment) (*Comparison, error) {
 	if len(experiments) < 2 {
 		return nil, input.Errorf("dose: a comparison needs 2 or more experiments, got %d", len(experiments))
@@ -79,7 +81,11 @@ func Compare(o Options, experiments ...*loop.Experiment) (*Comparison, error) {
 	}
 	c.Source = sources.Join(origins...)
 	for _, r := range c.Results[1:] {
-		c.Differences = append(c.Differences, differences(r, c.Results[0], c.Source)...)
+		list, err := differences(r, c.Results[0], c.Source)
+		if err != nil {
+			return nil, err
+		}
+		c.Differences = append(c.Differences, list...)
 	}
 	return c, nil
 }
@@ -94,7 +100,8 @@ func (c *Comparison) add(r *Result) error {
 	c.Results = append(c.Results, r)
 	first := c.Results[0]
 	if !slices.Equal(r.families.names, first.families.names) {
-		return input.Errorf("dose: %q has the families %q and %q has %q; compare experiments on the same prompts", first.Name, first.families.names, r.Name, r.families.names)
+		c.Warnings = append(c.Warnings, fmt.Sprintf("%s: its families are not those of %s, so compare them by their differences, which use only the %d in common",
+			r.Name, first.Name, len(common(r, first))))
 	}
 	c.Rates, c.Fits, c.Delivered = append(c.Rates, r.Rates...), append(c.Fits, r.Fits...), append(c.Delivered, r.Delivered...)
 	for _, w := range r.Warnings {
@@ -126,7 +133,28 @@ func otherTexts(e, first *loop.Experiment) (n int) {
 	return n
 }
 
-func differences(r, first *Result, source provenance.Source) (list Differences) {
+func common(a, b *Result) []string {
+	return slices.DeleteFunc(slices.Clone(a.families.names), func(name string) bool { return !slices.Contains(b.families.names, name) })
+}
+
+// within returns the result with only the trajectories of some families.
+func (r *Result) within(f *families) *Result {
+	out := *r
+	out.families, out.Families = f, len(f.names)
+	out.Paths = slices.DeleteFunc(slices.Clone(r.Paths), func(p Path) bool { return !slices.Contains(f.names, p.Family) })
+	return &out
+}
+
+func differences(r, first *Result, source provenance.Source) (list Differences, err error) {
+	names := common(r, first)
+	if len(names) == 0 {
+		return nil, input.Errorf("dose: %q and %q have no family in common; compare experiments on the same prompts", first.Name, r.Name)
+	}
+	paired, err := newFamilies(names, func(name string) string { return name }, r.options)
+	if err != nil {
+		return nil, err
+	}
+	r, first = r.within(paired), first.within(paired)
 	ours, theirs := r.tally(r.labels(), r.options.Delay, r.Terminal), first.tally(first.labels(), first.options.Delay, first.Terminal)
 	var series []string
 	shared := map[string][]string{}
@@ -141,10 +169,10 @@ func differences(r, first *Result, source provenance.Source) (list Differences) 
 				continue
 			}
 			value, interval := r.families.contrast(append(r.meanRate(ours, 1, shared[name], endpoint), first.meanRate(theirs, -1, shared[name], endpoint)...)...)
-			list = append(list, Difference{r.Name, first.Name, name, endpoint, value, interval.Lo, interval.Hi, source})
+			list = append(list, Difference{r.Name, first.Name, name, endpoint, value, interval.Lo, interval.Hi, r.Families, source})
 		}
 	}
-	return list
+	return list, nil
 }
 
 // meanRate gives the terms of sign times an endpoint's mean over conditions.

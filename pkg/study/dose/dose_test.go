@@ -276,6 +276,14 @@ func TestCompareUsesOneBasisAndFindsThePlantedGap(t *testing.T) {
 			t.Errorf("%+v: only the dosed conditions differ, downwards", d)
 		}
 	}
+	fewer := easy
+	fewer.Name, fewer.Families = "fewer", easy.Families[3:7]
+	if c, err = dose.Compare(dose.Options{}, a, run(t, fewer, planted)); err != nil || !strings.Contains(fmt.Sprint(c.Warnings), "only the 4 in common") {
+		t.Fatalf("fewer families: %v", err)
+	}
+	if slices.ContainsFunc(c.Differences, func(d dose.Difference) bool { return math.Abs(d.Value) > 1e-12 || d.Families != 4 }) {
+		t.Errorf("the same runs of the shared families differ: %+v", c.Differences)
+	}
 	hard.Perturbation.Pool = []loop.Passage{{Text: "other words"}}
 	if c, err = dose.Compare(dose.Options{}, a, run(t, hard, stubborn)); err != nil || !strings.Contains(fmt.Sprint(c.Warnings), "600 trajectories have another") {
 		t.Errorf("other texts: %v, %v", c.Warnings, err)

@@ -33,6 +33,11 @@ func Barriers(fits ...dose.Fit) viz.Figure {
 			style := chart.Style{Color: chart.Blue, Hollow: !e.Localised}
 			marks = append(marks, chart.Points{X: []float64{e.Crossing}, Y: y, XLo: []float64{max(e.Lo, first/2)}, XHi: []float64{e.Hi}, Style: style})
 		}
+		if e.Status == ed50.Step {
+			lo, hi := max(e.Lo, first), min(e.Hi, last)
+			text.X, text.DY = math.Sqrt(lo*hi), 12
+			marks = append(marks, chart.Segments{X0: []float64{lo}, X1: []float64{hi}, Y0: y, Y1: y, Style: chart.Style{Color: chart.Sky, Width: 5}})
+		}
 		marks = append(marks, text)
 	}
 	title := "Dose at which half respond"
@@ -41,7 +46,7 @@ func Barriers(fits ...dose.Fit) viz.Figure {
 	}
 	return viz.New(chart.Figure{
 		Title: title, Source: mixedSource(rates), PanelHeight: 46 * float64(len(fits)),
-		Note:   fmt.Sprintf("Bars: %g%% intervals. An arrow runs past the tested doses.", 100*rates[0].Level),
+		Note:   fmt.Sprintf("Bars: %g%% intervals. An arrow runs past the tested doses. A step has a range, cut at those doses, and no point.", 100*rates[0].Level),
 		Panels: []chart.Panel{{X: axis, Y: rows, Marks: marks}},
 	})
 }
@@ -84,13 +89,14 @@ func Differences(c *dose.Comparison, endpoints ...dose.Endpoint) viz.Figure {
 	}
 	f := chart.Figure{
 		Title: "Differences from " + c.Results[0].Name, Source: c.Source, ShareX: true, ShareY: true,
-		Note: fmt.Sprintf("Means over the shared doses. Bars: intervals over %d paired families, not adjusted for their number; filled if they exclude 0.", c.Results[0].Families),
+		Note: "Means over the shared doses. Bars: intervals over the paired families, not adjusted for multiple comparisons; filled if they exclude 0.",
 	}
 	for _, endpoint := range endpoints {
 		var forest chart.Forest
 		for _, d := range c.Differences {
 			if d.Endpoint == endpoint {
-				forest.Rows = append(forest.Rows, chart.Estimate{Row: d.Experiment + ", " + cmp.Or(d.Series, "controls"), Value: d.Value, Lo: d.Lo, Hi: d.Hi, Resolved: d.Resolved()})
+				row := fmt.Sprintf("%s, %s (%d families)", d.Experiment, cmp.Or(d.Series, "controls"), d.Families)
+				forest.Rows = append(forest.Rows, chart.Estimate{Row: row, Value: d.Value, Lo: d.Lo, Hi: d.Hi, Resolved: d.Resolved()})
 			}
 		}
 		f.Panels = append(f.Panels, chart.Panel{Title: endpointName(endpoint), X: chart.Axis{Label: "difference in rate"}, Marks: []chart.Mark{chart.VLine{}, forest}})

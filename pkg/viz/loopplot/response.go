@@ -54,16 +54,22 @@ func mixedSource(rates dose.Rates) provenance.Source {
 	return sources.Join(distinct(rates, func(r dose.Rate) provenance.Source { return r.Source })...)
 }
 
+// span writes the range of a number over the rates: "5", or "5 to 10".
+func span(rates dose.Rates, number func(dose.Rate) int) string {
+	values := distinct(rates, number)
+	if len(values) == 1 {
+		return fmt.Sprint(values[0])
+	}
+	return fmt.Sprintf("%d to %d", slices.Min(values), slices.Max(values))
+}
+
 func note(rates dose.Rates) string {
 	text := fmt.Sprintf("Bars: %g%% Wilson intervals, as if trials were independent.", 100*rates[0].Level)
-	if families := slices.Max(distinct(rates, func(r dose.Rate) int { return r.Families })); families > 1 {
-		text = fmt.Sprintf("Bars: %g%% intervals over %d families.", 100*rates[0].Level, families)
+	if families := span(rates, func(r dose.Rate) int { return r.Families }); families != "1" {
+		text = fmt.Sprintf("Bars: %g%% intervals over %s families.", 100*rates[0].Level, families)
 	}
-	sizes := distinct(slices.DeleteFunc(slices.Clone(rates), func(r dose.Rate) bool { return r.Dose == 0 }), func(r dose.Rate) int { return r.N })
-	if len(sizes) == 1 {
-		text += fmt.Sprintf(" n = %d a dose.", sizes[0])
-	} else if len(sizes) > 1 {
-		text += fmt.Sprintf(" n = %d to %d a dose.", slices.Min(sizes), slices.Max(sizes))
+	if dosed := slices.DeleteFunc(slices.Clone(rates), func(r dose.Rate) bool { return r.Dose == 0 }); len(dosed) > 0 {
+		text += fmt.Sprintf(" n = %s a dose.", span(dosed, func(r dose.Rate) int { return r.N }))
 	}
 	if slices.ContainsFunc(rates, func(r dose.Rate) bool { return r.Dose == 0 }) {
 		text += " Dose 0 is the controls' own rate (for raw switching, the floor)."
@@ -150,6 +156,10 @@ func fitNamer(fits []dose.Fit) func(dose.Fit) string {
 
 func finding(e *ed50.Estimate) string {
 	switch {
+	case e.Status == ed50.Step && e.Lo > 0 && !math.IsInf(e.Hi, 1):
+		return fmt.Sprintf("a step, within %.4g to %.4g", round3(e.Lo), round3(e.Hi))
+	case e.Status == ed50.Step:
+		return "a step, not localised"
 	case e.Status != ed50.Estimated:
 		return strings.ReplaceAll(string(e.Status), "_", " ")
 	case !e.Localised:

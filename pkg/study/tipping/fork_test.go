@@ -101,5 +101,5 @@ func TestAdaptiveRulesSeeThePastAlone(t *testing.T) {
 	near(t, "chance with nothing seen", h.Chance[0], 0.5, 0.015)
 	near(t, "chance after ten stays", h.Chance[2], distuv.Binomial{N: agents, P: 10.5 / 11}.CDF(2), 0.002)
 	c := must(must(tipping.Doses(d, o)).Curve(tipping.Random, tipping.Flipped))
-	near(t, "flip by two, after five stays", c.Points[1].Rate, 1-math.Pow(5.5/6, 3), 0.015)
+	near(t, "flip by two, after five stays", c.Points[1].Rate, 1-distuv.Binomial{N: 3, P: 5.5 / 6}.Prob(3), 0.015)
 }

@@ -99,7 +99,13 @@ func ReadGraph(path string) (*Graph, error) {
 	}
 	edges, agents := slices.Collect(maps.Values(lists))[0], map[string]int32{}
 	for _, e := range edges {
-		agents[e.from], agents[e.to] = 0, 0
+		// No list of agents is at hand, so a damaged cell would pass for one more.
+		for _, who := range []string{e.from, e.to} {
+			if who == "" || numbered(who) != numbered(edges[0].from) {
+				return nil, input.Errorf("%s, line %d: an agent is %.20q, and the first is %.20q; give all agents numbers, or all of them names", path, e.line, who, edges[0].from)
+			}
+			agents[who] = 0
+		}
 	}
 	for i, who := range ascendingNames(agents) {
 		agents[who] = int32(i)

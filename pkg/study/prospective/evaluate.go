@@ -56,6 +56,9 @@ func (p *Protocol) Evaluate(c *society.Campaign, extra ...string) (*Result, erro
 			r.Forecasts.Scores = append(r.Forecasts.Scores, transfer.Score{Model: k.Population, Target: k.Target, Policy: k.Policy, Scores: mean, Questions: n})
 		}
 	}
+	if doubt := ledger.Small(r.Forecasts.Scores[0].Questions); doubt != "" {
+		r.Warnings = append(r.Warnings, doubt+".")
+	}
 	family := p.body.Family
 	if reason := p.departure(c); reason != "" {
 		family, others = nil, slices.Concat(family, others)

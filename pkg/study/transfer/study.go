@@ -45,10 +45,10 @@ func begin(kind string, p Parts, o Options, draws int) (*study, error) {
 	s.parts = p.where((*data.Episode).Passes)
 	for k, d := range p.all() {
 		if dropped := len(d.Episodes) - len(s.parts.all()[k].Episodes); dropped > 0 {
-			s.doubt(fmt.Sprintf("%d of the %s part", dropped, data.Part(k)), "The audit dropped episodes")
+			s.doubt(fmt.Sprintf("%d in the %s part", dropped, data.Part(k)), "The audit dropped some episodes")
 		}
 		if d.Source.Kind != p.Test.Source.Kind {
-			s.doubt(data.Part(k).String(), "The fits rest on "+d.Source.String())
+			s.doubt("the "+data.Part(k).String()+" part", "The fits rest on "+d.Source.String())
 		}
 	}
 	s.result = Result{Study: kind, Source: p.Test.Source, Draws: o.Draws}
@@ -133,7 +133,7 @@ func (s *study) fit(population string, a arm) ([]*surrogate.Fit, error) {
 	}
 	for _, fit := range fits {
 		for _, note := range fit.Notes {
-			s.doubt(fit.Policy, population+": "+note)
+			s.doubt(fit.Policy, "For "+population+", "+note)
 		}
 		if a.name != calibrated && slices.ContainsFunc(levels(a.parts.Test, questionOf), fit.Saw) {
 			s.doubt(population, "Some test questions were also fitted on, so the scores say nothing about new questions")
@@ -194,21 +194,18 @@ func (s *study) compareArms(a, b string) {
 	}
 }
 
-// fewQuestions is the most questions over which a result is called small.
-const fewQuestions = 5
-
 func (s *study) finish() (r *Result, err error) {
 	r = &s.result
 	for _, k := range s.scores.Keys {
 		if scores, n := s.scores.Mean(k); k.Target != ledger.Difference {
 			r.Scores = append(r.Scores, Score{k.Population, k.Target, k.Policy, scores, n})
-			if n <= fewQuestions {
-				s.doubt(k.Population, fmt.Sprintf("A small study: scores rest on %d test questions, so intervals are wide and the bootstrap is too narrow", n))
+			if doubt := ledger.Small(n); doubt != "" {
+				s.doubt(k.Population, doubt)
 			}
 		}
 	}
 	for _, text := range s.doubts {
-		r.Warnings = append(r.Warnings, text+": "+strings.Join(s.subjects[text], "; ")+".")
+		r.Warnings = append(r.Warnings, text+". Applies to "+strings.Join(s.subjects[text], "; ")+".")
 	}
 	if len(r.Scores) == 0 {
 		return nil, input.Errorf("nothing can be scored; each model needs training, validation and test episodes that pass the audit. %s", strings.Join(r.Warnings, " "))

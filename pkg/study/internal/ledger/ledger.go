@@ -3,6 +3,7 @@
 package ledger
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
@@ -64,6 +65,15 @@ func (l *Ledger) Mean(k Key) (fidelity.Scores, int) {
 		means[j] = average(c.scores[q])
 	}
 	return average(means), len(means)
+}
+
+// Small returns a doubt about means over so few questions, or "".
+func Small(questions int) string {
+	const few = 6 // where a 95% percentile interval covers about 86%
+	if questions > few {
+		return ""
+	}
+	return fmt.Sprintf("A small study (test questions: %d), so go by the t intervals: the bootstrap's are too narrow", questions)
 }
 
 // AddDifference enters a population's [Difference] for each policy that has both kinds of forecast.

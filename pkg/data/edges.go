@@ -195,3 +195,5 @@ func graphOf(edges []edge, agents map[string]int32) (*Graph, error) {
 	}
 	return NewGraph(len(agents), ties)
 }
+
+func numbered(who string) bool { return strings.Trim(who, "0123456789") == "" }

@@ -17,7 +17,7 @@ func load(t *testing.T, text string) (society.Config, []string, error) {
 	t.Helper()
 	dir := t.TempDir()
 	for name, content := range map[string]string{
-		"c.yaml": text, "ties.csv": "\ufeffFrom;To;Sign;Directed\nann;bob;-1;false\n\ncat;ann;1;true\n", "bad.csv": "from,to,sign\n0,1,7\n",
+		"c.yaml": text, "ties.csv": "\ufeffFrom;To;Sign;Directed\nann;bob;-1;false\n\ncat;ann;1;true\n", "gap.csv": "from,to,directed\n0,1,false\nn/a,2,false\n", "bad.csv": "from,to,sign\n0,1,7\n",
 	} {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
 			t.Fatal(err)
@@ -77,6 +77,7 @@ func TestBadConfigurationsNameTheFault(t *testing.T) {
 		batch("graph: star"):                      "lattice",
 		batch("graph: lattice, graphs: 2"):        "always the same",
 		batch("edges: bad.csv"):                   "line 2",
+		batch("edges: gap.csv"):                   "line 3",
 		batch("edges: none.csv"):                  "none.csv",
 		batch("edges: ties.csv, agents: [5]"):     "3 agents",
 		batch("start: [1, -1]"):                   "start has 2",

@@ -94,6 +94,19 @@ func builtinColumn(name string) (Column, bool) {
 	return Column{}, false
 }
 
+// MarshalText gives the column's name.
+func (c Column) MarshalText() ([]byte, error) { return []byte(c.String()), nil }
+
+// UnmarshalText gives the built-in column of a name. Any other name gives a
+// column of yours that lacks its function, and is refused until it is replaced.
+func (c *Column) UnmarshalText(name []byte) error {
+	var known bool
+	if *c, known = builtinColumn(string(name)); !known {
+		*c = Custom(string(name), nil)
+	}
+	return nil
+}
+
 func isBuiltinName(name string) bool {
 	_, known := builtinColumn(name)
 	return known

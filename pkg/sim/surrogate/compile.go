@@ -11,14 +11,15 @@ import (
 // every draw and round is folded into a bias per agent, and the rest is a
 // weighted sum of opinions.
 type program struct {
+	fit   *Fit
 	paths *Paths
 	depth int
 
-	intercept, perRound float64
-	sumWeight           [kernel.MaxDepth]float32
-	terms               []kernel.Term
-	starts              []int32
-	bias, heldBias      []float32
+	perRound       float64
+	sumWeight      [kernel.MaxDepth]float32
+	terms          []kernel.Term
+	starts         []int32
+	bias, heldBias []float32
 }
 
 // compile sets p to f for the society that v shows.
@@ -29,7 +30,7 @@ func (p *program) compile(f *Fit, v *View, held []int8) error {
 		w[c.kind][c.lag] = f.Weights[j]
 		p.depth = max(p.depth, c.lag+1)
 	}
-	p.intercept, p.perRound = f.Intercept, w[clock][0]/float64(max(f.Horizon, 1))
+	p.fit, p.perRound = f, w[clock][0]/float64(max(f.Horizon, 1))
 	for lag, weight := range w[mean] {
 		p.sumWeight[lag] = float32(weight / float64(v.agents))
 	}

@@ -23,32 +23,22 @@ const (
 var ErrNotFits = errors.New("not a file of saved fits")
 
 type fitsFile struct {
-	Format  string      `json:"format"`
-	Version int         `json:"version"`
-	Fits    []storedFit `json:"fits"`
-}
-
-type storedFit struct {
-	Fit
-	Names []string `json:"columns"`
+	Format  string `json:"format"`
+	Version int    `json:"version"`
+	Fits    []*Fit `json:"fits"`
 }
 
 // Save writes fits to a JSON file. Columns of your own are stored by name.
 func Save(path string, fits ...*Fit) error {
-	file := fitsFile{Format: fileFormat, Version: fileVersion, Fits: make([]storedFit, len(fits))}
 	for k, f := range fits {
-		if f == nil {
-			return input.Errorf("fit %d is nil; only logistic policies have a fit to save", k+1)
+		if f == nil || f.agents != 0 {
+			return input.Errorf("fit %d is nil, or adapted to an episode; save what a logistic policy's Fit returned", k+1)
 		}
 		if err := f.check(); err != nil {
 			return err
 		}
-		file.Fits[k].Fit = *f
-		for _, c := range f.Columns {
-			file.Fits[k].Names = append(file.Fits[k].Names, c.String())
-		}
 	}
-	return store.Write(path, func(w io.Writer) error { return json.NewEncoder(w).Encode(file) })
+	return store.Write(path, func(w io.Writer) error { return json.NewEncoder(w).Encode(fitsFile{fileFormat, fileVersion, fits}) })
 }
 
 // Load reads what [Save] wrote, up to 256 MiB. Functions cannot be stored, so
@@ -83,32 +73,29 @@ func readFits(r io.Reader, yours []Column) ([]*Fit, error) {
 	if file.Version < 1 || file.Version > fileVersion {
 		return nil, fmt.Errorf("the file has version %d and this agentdyn reads up to %d; upgrade agentdyn", file.Version, fileVersion)
 	}
-	fits := make([]*Fit, len(file.Fits))
-	for k := range file.Fits {
-		fits[k] = &file.Fits[k].Fit
-		if err := fits[k].bind(file.Fits[k].Names, yours); err != nil {
+	for k, f := range file.Fits {
+		if err := f.bind(yours); err != nil {
 			return nil, fmt.Errorf("fit %d: %w", k+1, err)
 		}
 	}
-	return fits, nil
+	return file.Fits, nil
 }
 
-// bind sets the fit's columns from their names.
-func (f *Fit) bind(names []string, yours []Column) error {
+// bind gives the fit's columns that are not built in their functions.
+func (f *Fit) bind(yours []Column) error {
 	const maxColumns = 1000
-	if len(names) > maxColumns {
-		return fmt.Errorf("it has %d columns, and the limit is %d", len(names), maxColumns)
+	if f == nil || len(f.Columns) > maxColumns {
+		return fmt.Errorf("it is null, or has more than %d columns", maxColumns)
 	}
-	for _, name := range names {
-		c, known := builtinColumn(name)
-		if !known {
-			k := slices.IndexFunc(yours, func(c Column) bool { return c.String() == name })
-			if k < 0 {
-				return fmt.Errorf("column %q is not built in; pass its definition to surrogate.Load", name)
-			}
-			c = yours[k]
+	for j, stored := range f.Columns {
+		if stored.Builtin() {
+			continue
 		}
-		f.Columns = append(f.Columns, c)
+		k := slices.IndexFunc(yours, func(c Column) bool { return c.String() == stored.String() })
+		if k < 0 {
+			return fmt.Errorf("column %q is not built in; pass its definition to surrogate.Load", stored)
+		}
+		f.Columns[j] = yours[k]
 	}
 	return f.check()
 }

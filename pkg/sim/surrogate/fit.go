@@ -1,6 +1,7 @@
 package surrogate
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -17,10 +18,12 @@ import (
 // scored on other data.
 type Fit struct {
 	Policy    string    `json:"policy"`
-	Columns   []Column  `json:"-"`
+	Columns   []Column  `json:"columns"`
 	Weights   []float64 `json:"weights"`
 	Intercept float64   `json:"intercept"`
-	Horizon   int       `json:"horizon"` // the rounds that Clock divides by
+	Horizon   int       `json:"horizon"`             // the rounds that Clock divides by
+	CapClock  bool      `json:"cap_clock,omitempty"` // see [Capped]
+	Leans     *Leans    `json:"leans,omitempty"`     // of [Latent] and [Offset]
 
 	Lambda         float64      `json:"lambda"`
 	ValidationLoss float64      `json:"validation_loss"`
@@ -34,6 +37,10 @@ type Fit struct {
 	Setting string            `json:"setting,omitempty"`
 	Seed    int64             `json:"seed"`
 	Source  provenance.Source `json:"source"`
+
+	// Set by Given.
+	agents int
+	doubt  *doubt
 }
 
 // Name returns the name of the policy that was fitted.
@@ -42,13 +49,36 @@ func (f *Fit) Name() string { return f.Policy }
 // Fit returns f itself.
 func (f *Fit) Fit(_, _ *Sample) (Rule, error) { return f, f.check() }
 
-// Prob returns the probability that the agent next holds +1.
+// Prob returns the probability that the agent next holds +1. It leaves out any
+// [Leans], which need [Fit.Given].
 func (f *Fit) Prob(v *View) float64 {
-	z := f.Intercept
-	for j, c := range f.Columns {
-		z += f.Weights[j] * c.at(v, f.Horizon)
+	z, columns := f.Intercept, f.effectiveColumns()
+	for j := range columns {
+		z += f.Weights[j] * columns[j].at(v, f.Horizon)
 	}
 	return 1 / (1 + math.Exp(-z))
+}
+
+// clockRound is the round that the clock shows at round t.
+func (f *Fit) clockRound(t int) int {
+	if f.CapClock {
+		return min(t, f.Horizon-1)
+	}
+	return t
+}
+
+// effectiveColumns are the columns with the clock capped, if it is.
+func (f *Fit) effectiveColumns() []Column {
+	if !f.CapClock {
+		return f.Columns
+	}
+	j := slices.IndexFunc(f.Columns, func(c Column) bool { return c.kind == clock })
+	if j < 0 {
+		return f.Columns
+	}
+	columns := slices.Clone(f.Columns)
+	columns[j] = Custom("clock", func(v *View) float64 { return float64(f.clockRound(v.Round())) / float64(f.Horizon) })
+	return columns
 }
 
 // Saw reports whether the question was used to train or validate the fit.
@@ -79,5 +109,5 @@ func (f *Fit) check() error {
 	case slices.ContainsFunc(f.coefficients(), func(w float64) bool { return !(math.Abs(w) <= maxValue) }):
 		return input.Errorf("fit %q has weights %v and intercept %v; each must be a number within ±%g", f.Policy, f.Weights, f.Intercept, maxValue)
 	}
-	return checkColumns(f.Policy, f.Columns)
+	return errors.Join(f.Leans.check(f.Policy), checkColumns(f.Policy, f.Columns))
 }

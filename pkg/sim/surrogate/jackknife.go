@@ -27,8 +27,8 @@ func (f *Fit) Intervals(train *Sample) ([]Weight, error) {
 	if err := f.usableOn(train); err != nil {
 		return nil, err
 	}
-	if f.Lambda <= 0 {
-		return nil, input.Errorf("fit %q has no penalty, so it was not fitted here and has no intervals", f.Policy)
+	if f.Lambda <= 0 || f.Leans != nil {
+		return nil, input.Errorf("fit %q has no intervals; they are for plain logistic policies that were fitted here", f.Policy)
 	}
 	questions := train.Questions()
 	if len(questions) < 2 {

@@ -36,32 +36,42 @@ func (c *confusion) balancedAccuracy() float64 {
 }
 
 // Score scores a rule on the transitions that leave state from and later states.
+// An [Adaptive] rule first sees the states up to from, and uses its expected leans.
 func (s *Sample) Score(rule Rule, from int) (Local, error) {
 	if len(s.groups) == 0 || rule == nil {
 		return Local{}, input.Errorf("there is nothing to score; give a rule, and a sample with episodes")
 	}
-	local, counts := Local{LogLoss: map[string]float64{}}, &confusion{}
-	score := func(g *group) (float64, error) { return g.scorePlain(rule, from, counts) }
-	fit, linear := rule.(*Fit)
+	for _, g := range s.groups {
+		if e := g.episodes[0]; from < 0 || from >= lastRound(e, s.to) {
+			return Local{}, input.Errorf("cannot score from state %d: episode %q has updates from states 0 to %d", from, e.ID, lastRound(e, s.to)-1)
+		}
+	}
+	rules, err := Adapt(rule, s.Episodes(), from)
+	if err != nil {
+		return Local{}, err
+	}
 	var seen *survey
+	fit, linear := rule.(*Fit)
 	if linear {
 		if err := fit.usableOn(s); err != nil {
 			return Local{}, err
 		}
 		seen = newSurvey(1 + len(fit.Columns))
-		score = func(g *group) (float64, error) { return g.scoreLinear(fit, from, counts, seen) }
 	}
-	weights := s.weights(from)
-	for k, g := range s.groups {
-		e := g.episodes[0]
-		if from < 0 || from >= e.Rounds {
-			return Local{}, input.Errorf("cannot score from state %d: episode %q has updates from states 0 to %d", from, e.ID, e.Rounds-1)
+	local, counts := Local{LogLoss: map[string]float64{}}, &confusion{}
+	s = s.Between(from, s.rounds())
+	for k, weight := range s.weights() {
+		g, loss := s.groups[k], 0.0
+		if linear && fit.Leans == nil {
+			loss, err = g.scoreLinear(fit, s.from, s.to, counts, seen)
+		} else {
+			loss, err = g.scorePlain(rules, s.from, s.to, counts)
 		}
-		loss, err := score(g)
 		if err != nil {
 			return Local{}, err
 		}
-		local.LogLoss[e.Question] += weights[k] * loss
+		local.LogLoss[g.episodes[0].Question] += weight * loss
+		rules = rules[len(g.episodes):]
 	}
 	if linear {
 		local.Outside = fit.outside(seen.ranges())
@@ -89,7 +99,7 @@ func (f *Fit) outside(bounds [][2]float64) (names []string) {
 }
 
 // weights gives, for each group, the share of one transition in its question's mean.
-func (s *Sample) weights(from int) []float64 {
+func (s *Sample) weights() []float64 {
 	episodes := map[string]int{}
 	for _, g := range s.groups {
 		episodes[g.episodes[0].Question] += len(g.episodes)
@@ -97,15 +107,15 @@ func (s *Sample) weights(from int) []float64 {
 	weights := make([]float64, len(s.groups))
 	for k, g := range s.groups {
 		e := g.episodes[0]
-		weights[k] = 1 / (float64(e.Agents*(e.Rounds-from)) * float64(episodes[e.Question]))
+		weights[k] = 1 / (float64(e.Agents*(lastRound(e, s.to)-s.from)) * float64(episodes[e.Question]))
 	}
 	return weights
 }
 
 // scoreLinear returns the summed log loss, and adds to counts and seen.
-func (g *group) scoreLinear(f *Fit, from int, counts *confusion, seen *survey) (loss float64, err error) {
+func (g *group) scoreLinear(f *Fit, from, to int, counts *confusion, seen *survey) (loss float64, err error) {
 	// A last column of weight 0 gives s(t), for the classes.
-	r, err := g.rows(append(slices.Clip(f.Columns), Own), f.Horizon, from)
+	r, err := g.rows(append(slices.Clip(f.effectiveColumns()), Own), f.Horizon, from, to)
 	if err != nil {
 		return 0, err
 	}
@@ -129,11 +139,11 @@ func (g *group) scoreLinear(f *Fit, from int, counts *confusion, seen *survey) (
 	return loss, nil
 }
 
-// scorePlain is [group.scoreLinear] for any rule. Ruling out what then happens costs +Inf.
-func (g *group) scorePlain(rule Rule, from int, counts *confusion) (loss float64, err error) {
-	for _, e := range g.episodes {
-		err = eachTransition(e, from, func(v *View, next int8) error {
-			p, err := probability(rule, v, e.ID)
+// scorePlain is [group.scoreLinear] for any rules, one per episode. Ruling out what then happens costs +Inf.
+func (g *group) scorePlain(rules []Rule, from, to int, counts *confusion) (loss float64, err error) {
+	for k, e := range g.episodes {
+		err = eachTransition(e, from, to, func(v *View, next int8) error {
+			p, err := probability(rules[k], v, e.ID)
 			predicted := 0
 			if p >= 0.5 {
 				predicted = 1
@@ -168,7 +178,7 @@ func validationLosses(s *Sample, f *Fit, path [][]float64) ([]float64, error) {
 		return nil, err
 	}
 	losses, questions := make([]float64, len(path)), float64(len(s.Questions()))
-	for k, weight := range s.weights(0) {
+	for k, weight := range s.weights() {
 		for step, loss := range designOf(groups[k : k+1]).Losses(path...) {
 			losses[step] += weight * loss / questions
 		}

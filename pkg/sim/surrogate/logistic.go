@@ -109,23 +109,14 @@ func checkColumns(policy string, columns []Column) error {
 // solve returns the weights, intercept first, for each λ. It sets the fit's
 // ranges and notes.
 func (f *Fit) solve(train *Sample, lambdas []float64) ([][]float64, error) {
-	rows, err := train.rows(f.Columns, f.Horizon)
+	design, seen, err := f.survey(train)
 	if err != nil {
 		return nil, err
 	}
-	design, seen := designOf(rows), newSurvey(len(f.Columns))
-	for c := range design.Chunks {
-		seen.add(c)
-	}
-	f.Ranges = seen.ranges()
-	up, total := seen.up, seen.total
-	if up == 0 || up == total {
-		constant := make([]float64, design.Cols)
-		constant[0] = math.Log((up + 0.5) / (total - up + 0.5))
-		f.Notes = []string{fmt.Sprintf("every training transition ends at %+d, so the rule is the constant (k+½)/(n+1)", 2*int(up/total)-1)}
+	if constant := f.singleClass(seen); constant != nil {
 		return slices.Repeat([][]float64{constant}, len(lambdas)), nil
 	}
-	solver := logit.NewSolver(design, up, total)
+	solver := logit.NewSolver(design, seen.up, seen.total)
 	f.Notes = f.identification(solver.Collinear())
 	path := make([][]float64, len(lambdas))
 	for k, lambda := range lambdas {
@@ -134,6 +125,31 @@ func (f *Fit) solve(train *Sample, lambdas []float64) ([][]float64, error) {
 		}
 	}
 	return path, nil
+}
+
+// survey returns the training design and its counts, and sets the fit's ranges.
+func (f *Fit) survey(train *Sample) (logit.Design, *survey, error) {
+	rows, err := train.rows(f.Columns, f.Horizon)
+	if err != nil {
+		return logit.Design{}, nil, err
+	}
+	design, seen := designOf(rows), newSurvey(len(f.Columns))
+	for c := range design.Chunks {
+		seen.add(c)
+	}
+	f.Ranges = seen.ranges()
+	return design, seen, nil
+}
+
+// singleClass returns, and notes, the constant rule if training holds one class only.
+func (f *Fit) singleClass(seen *survey) []float64 {
+	if seen.up > 0 && seen.up < seen.total {
+		return nil
+	}
+	constant := make([]float64, 1+len(f.Columns))
+	constant[0] = math.Log((seen.up + 0.5) / (seen.total - seen.up + 0.5))
+	f.Notes = []string{fmt.Sprintf("every training transition ends at %+d, so the rule is the constant (k+½)/(n+1)", 2*int(seen.up/seen.total)-1)}
+	return constant
 }
 
 // identification notes the weights that the training data cannot tell apart.

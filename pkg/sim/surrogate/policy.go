@@ -87,9 +87,22 @@ func Standard() []Policy {
 	return []Policy{Persistence{}, Free, Global, Degree, Graph, Normalised, History1, History2, History, Anchored}
 }
 
-// Named looks up built-in policies, in any letter case.
+var (
+	// OffsetGraph is [Offset] of [Graph], under the name "offset".
+	OffsetGraph = offset("offset", Graph, false)
+	// OffsetPooled is OffsetGraph with one intercept for all of a question's episodes.
+	OffsetPooled = offset("offset-pooled", Graph, true)
+)
+
+// Conditional lists the policies that learn from observed rounds: first those
+// that see one episode, and then those that pool a question's.
+func Conditional() []Policy {
+	return []Policy{TwoState, OffsetGraph, LatentAlone, TwoStatePooled, OffsetPooled, Latent}
+}
+
+// Named looks up standard and conditional policies, in any letter case.
 func Named(names ...string) ([]Policy, error) {
-	known := Standard()
+	known := append(Standard(), Conditional()...)
 	var found []Policy
 	for _, name := range names {
 		spelt := strings.Replace(strings.ToLower(strings.TrimSpace(name)), "normalized", "normalised", 1)

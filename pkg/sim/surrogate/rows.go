@@ -43,18 +43,19 @@ func (s *Sample) rows(columns []Column, horizon int) ([]*rows, error) {
 	all := make([]*rows, len(s.groups))
 	for k, g := range s.groups {
 		var err error
-		if all[k], err = g.rows(columns, horizon, 0); err != nil {
+		if all[k], err = g.rows(columns, horizon, s.from, s.to); err != nil {
 			return nil, err
 		}
 	}
 	return all, nil
 }
 
-// rows returns the group's transitions from state from on.
-func (g *group) rows(columns []Column, horizon, from int) (*rows, error) {
+// rows returns the group's transitions from the states in [from, to); to of 0 means all.
+func (g *group) rows(columns []Column, horizon, from, to int) (*rows, error) {
+	to = lastRound(g.episodes[0], to)
 	t := g.tally(columns)
 	if t == nil {
-		return g.plainRows(columns, horizon, from)
+		return g.plainRows(columns, horizon, from, to)
 	}
 	r := &rows{cols: 1 + len(columns), counts: t.counts, keys: t.keys, fields: []kernel.Field{{Offset: 1}}}
 	for j, c := range columns {
@@ -63,26 +64,38 @@ func (g *group) rows(columns []Column, horizon, from int) (*rows, error) {
 			r.divisors = append(r.divisors, divisor{1 + j, g.layout.field(degree, horizon)})
 		}
 	}
-	if from > 0 {
-		round := g.layout.field(Clock, horizon).Mask
-		r.counts = slices.Clone(r.counts)
-		for i, key := range r.keys {
-			if int(key&round) < from {
-				r.counts[i] = 0
-			}
-		}
+	if from > 0 || to < g.episodes[0].Rounds {
+		r.narrow(g.layout.field(Clock, horizon).Mask, from, to)
 	}
 	return r, nil
 }
 
+// narrow keeps the rows whose round, the bits under mask, is in [from, to).
+func (r *rows) narrow(mask uint64, from, to int) {
+	var keys, counts []uint64
+	for i, key := range r.keys {
+		if t := int(key & mask); from <= t && t < to {
+			keys, counts = append(keys, key), append(counts, r.counts[i])
+		}
+	}
+	for len(keys)%kernel.Block != 0 {
+		keys, counts = append(keys, keys[0]), append(counts, 0)
+	}
+	r.keys, r.counts = keys, counts
+}
+
+func newWholeRows(n, cols int) *rows {
+	n = (n + kernel.Block - 1) &^ (kernel.Block - 1)
+	return &rows{cols: cols, counts: make([]uint64, n), whole: make([]float64, n*cols)}
+}
+
 // plainRows has one row per transition, straight from the columns' definitions.
-func (g *group) plainRows(columns []Column, horizon, from int) (*rows, error) {
+func (g *group) plainRows(columns []Column, horizon, from, to int) (*rows, error) {
 	agents := g.episodes[0].Agents
-	size := (g.transitions() - len(g.episodes)*agents*from + kernel.Block - 1) &^ (kernel.Block - 1)
-	r, row := &rows{cols: 1 + len(columns), counts: make([]uint64, size), whole: make([]float64, size*(1+len(columns)))}, 0
+	r, row := newWholeRows(len(g.episodes)*agents*(to-from), 1+len(columns)), 0
 	at := func(row, col int) *float64 { return &r.whole[kernel.Index(row, col, r.cols)] }
 	for _, e := range g.episodes {
-		err := eachTransition(e, from, func(v *View, next int8) error {
+		err := eachTransition(e, from, to, func(v *View, next int8) error {
 			*at(row, 0), r.counts[row] = 1, countOf(next)
 			for j := range columns {
 				c, x := &columns[j], at(row, 1+j)
@@ -99,7 +112,7 @@ func (g *group) plainRows(columns []Column, horizon, from int) (*rows, error) {
 			return nil, err
 		}
 	}
-	for ; row < size; row++ {
+	for ; row < len(r.counts); row++ {
 		for j := range r.cols {
 			*at(row, j) = *at(0, j)
 		}
@@ -139,11 +152,16 @@ func (r *rows) chunk(into logit.Chunk, first, end int) logit.Chunk {
 }
 
 // designOf stacks the rows of one or more groups.
-func designOf(groups []*rows) logit.Design {
-	cols := groups[0].cols
+func designOf(groups []*rows) logit.Design { return designIn(chunkMemory(groups[0].cols), groups) }
+
+func chunkMemory(cols int) logit.Chunk {
 	memory := make([]float64, (cols+2)*logit.ChunkRows)
-	into := logit.Chunk{Up: memory, Total: memory[logit.ChunkRows:], X: memory[2*logit.ChunkRows:]}
-	return logit.Design{Cols: cols, Chunks: func(yield func(logit.Chunk) bool) {
+	return logit.Chunk{Up: memory, Total: memory[logit.ChunkRows:], X: memory[2*logit.ChunkRows:]}
+}
+
+// designIn is designOf with memory that designs read one at a time may share.
+func designIn(into logit.Chunk, groups []*rows) logit.Design {
+	return logit.Design{Cols: groups[0].cols, Chunks: func(yield func(logit.Chunk) bool) {
 		for _, r := range groups {
 			for first := 0; first < len(r.counts); first += logit.ChunkRows {
 				if !yield(r.chunk(into, first, min(first+logit.ChunkRows, len(r.counts)))) {

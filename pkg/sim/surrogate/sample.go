@@ -12,7 +12,8 @@ import (
 // into weighted rows when first needed, and samples cut from one another share
 // that work. It is safe for concurrent use; its episodes must not change.
 type Sample struct {
-	groups []*group
+	groups   []*group
+	from, to int // see Between; to of 0 means all
 }
 
 // group is episodes of one question and shape, which splits keep together.
@@ -65,7 +66,7 @@ func checkStates(e *data.Episode) error {
 
 // Where returns the sample of the episodes that keep accepts.
 func (s *Sample) Where(keep func(*data.Episode) bool) *Sample {
-	part := &Sample{}
+	part := &Sample{from: s.from, to: s.to}
 	var kept []*data.Episode
 	for _, g := range s.groups {
 		kept = kept[:0]
@@ -78,6 +79,21 @@ func (s *Sample) Where(keep func(*data.Episode) bool) *Sample {
 			part.groups = append(part.groups, g)
 		} else if len(kept) > 0 {
 			part.groups = append(part.groups, &group{episodes: slices.Clone(kept)})
+		}
+	}
+	return part
+}
+
+// Between returns the sample of the transitions that leave states from to to−1.
+// Their lags still reach back before the window. It is empty if there are none.
+func (s *Sample) Between(from, to int) *Sample {
+	part := &Sample{from: max(from, s.from), to: to}
+	if s.to > 0 {
+		part.to = min(to, s.to)
+	}
+	for _, g := range s.groups {
+		if part.from < min(part.to, g.episodes[0].Rounds) {
+			part.groups = append(part.groups, g)
 		}
 	}
 	return part
@@ -108,17 +124,17 @@ func (s *Sample) Questions() []string {
 // Each calls visit for every transition, with the opinion that the agent took.
 func (s *Sample) Each(visit func(v *View, next int8)) {
 	for _, e := range s.Episodes() {
-		_ = eachTransition(e, 0, func(v *View, next int8) error { // it fails only if this function does
+		_ = eachTransition(e, s.from, s.to, func(v *View, next int8) error { // it fails only if this function does
 			visit(v, next)
 			return nil
 		})
 	}
 }
 
-// rounds returns the length of the longest episode.
+// rounds returns the last state that any transition reaches.
 func (s *Sample) rounds() (longest int) {
 	for _, g := range s.groups {
-		longest = max(longest, g.episodes[0].Rounds)
+		longest = max(longest, lastRound(g.episodes[0], s.to))
 	}
 	return longest
 }

@@ -53,7 +53,8 @@ func (o *Rollout) check(start Start) error {
 }
 
 // Simulate rolls a rule out. Every column, lags included, comes from the
-// rollout's own states once the observed ones run out.
+// rollout's own states once the observed ones run out. An [Adaptive] rule sees
+// this start alone; use [Adapt] to let it pool several.
 //
 // An agent takes +1 if its logit plus a logistic variate is positive. That
 // variate depends only on the seed, the start's identity, and the draw, round
@@ -84,9 +85,8 @@ func (s *Simulator) Run(rules []Rule, start Start, o Rollout) ([]Paths, error) {
 		return nil, err
 	}
 	e := &start.prefix
-	key := kernel.NewKey(seed.Derive(o.Seed, "rollout", e.Model, e.Mode, e.Question, e.Graph.ID(), e.ID))
 	s.paths = resize(s.paths, len(rules))
-	s.vector.reset(start, o, key)
+	s.vector.reset(start, o, seed.Derive(o.Seed, "rollout", e.Model, e.Mode, e.Question, e.Graph.ID(), e.ID))
 	for k, rule := range rules {
 		s.paths[k].reset(start, o, s.vector.width)
 		if err := s.begin(rule, &s.paths[k]); err != nil {
@@ -100,6 +100,13 @@ func (s *Simulator) Run(rules []Rule, start Start, o Rollout) ([]Paths, error) {
 // begin queues the rule for the vector engine if it can, and otherwise runs it.
 func (s *Simulator) begin(rule Rule, paths *Paths) error {
 	v := &s.vector
+	if adaptive, ok := adapts(rule); ok {
+		rules, err := given(adaptive, []Start{v.start})
+		if err != nil {
+			return err
+		}
+		rule = rules[0]
+	}
 	switch rule := rule.(type) {
 	case nil:
 		return input.Errorf("the rule is nil; fit a policy first")
@@ -117,8 +124,14 @@ func (s *Simulator) begin(rule Rule, paths *Paths) error {
 		if v.start.prefix.Graph == nil && anyUsesGraph(rule.Columns) {
 			return noGraph(v.start.prefix.ID)
 		}
+		if rule.agents != 0 && rule.agents != paths.Agents {
+			return input.Errorf("the rule was adapted to %d agents, and the start has %d; adapt it to this start", rule.agents, paths.Agents)
+		}
 		if !slices.ContainsFunc(rule.Columns, func(c Column) bool { return !c.vectorised() }) {
 			return v.add(rule, paths)
+		}
+		if rule.doubt != nil {
+			return input.Errorf("fit %q draws its leans, and so cannot have Custom columns or lags above 2", rule.Policy)
 		}
 	}
 	return simulatePlain(rule, v.start, &v.o, &v.key, paths)

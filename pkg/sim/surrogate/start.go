@@ -8,7 +8,7 @@ import (
 )
 
 // Start is all that a forecast may know of an episode: its question, its graph
-// and a copy of its states up to some round. Nothing later can be reached from it.
+// and a copy of its states and votes up to some round. Nothing later can be reached from it.
 type Start struct {
 	prefix data.Episode
 }
@@ -21,6 +21,7 @@ func Observe(e *data.Episode, round int) (Start, error) {
 	return newStart(data.Episode{
 		ID: e.ID, Model: e.Model, Mode: e.Mode, Question: e.Question, Graph: e.Graph,
 		Agents: e.Agents, Rounds: round, States: e.States[:(round+1)*e.Agents],
+		Votes: e.Votes[:len(e.Votes)/max(len(e.States), 1)*(round+1)*e.Agents],
 	})
 }
 
@@ -34,12 +35,19 @@ func newStart(e data.Episode) (Start, error) {
 	if e.Agents < 1 || e.Agents > maxAgents {
 		return Start{}, input.Errorf("society %q has %d agents; give 1 to %d", e.ID, e.Agents, maxAgents)
 	}
-	e.States = slices.Clone(e.States)
+	e.States, e.Votes = slices.Clone(e.States), slices.Clone(e.Votes)
 	return Start{e}, checkStates(&e)
 }
 
 // Round returns the number of the last observed state.
 func (s Start) Round() int { return s.prefix.Rounds }
+
+// Prefix returns a copy of the episode as far as it was observed.
+func (s Start) Prefix() *data.Episode {
+	e := s.prefix
+	e.States, e.Votes = slices.Clone(e.States), slices.Clone(e.Votes)
+	return &e
+}
 
 // view returns a view whose present is the last observed state.
 func (s Start) view() *View {

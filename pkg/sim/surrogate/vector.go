@@ -18,23 +18,26 @@ const (
 
 // vectorEngine rolls out linear rules, a block of draws at a time.
 type vectorEngine struct {
-	start Start
-	o     Rollout
-	key   kernel.Key
-	width int // draws in a block
+	start  Start
+	o      Rollout
+	stream uint64
+	key    kernel.Key
+	width  int // draws in a block
 
-	view     *View
-	programs []program
-	observed [kernel.MaxDepth][]float32 // the last observed states, latest first, in every draw
-	sums     [kernel.MaxDepth][kernel.Wide]float32
-	drawn    [kernel.MaxDepth + 1][]float32 // a ring of the rollout's own states
-	noise    []float32                      // of a small society, by round, agent and draw
-	shift    [kernel.Wide]float32
-	step     kernel.Step
+	view           *View
+	programs       []program
+	observed       [kernel.MaxDepth][]float32 // the last observed states, latest first, in every draw
+	sums           [kernel.MaxDepth][kernel.Wide]float32
+	drawn          [kernel.MaxDepth + 1][]float32 // a ring of the rollout's own states
+	noise          []float32                      // of a small society, by round, agent and draw
+	leans, leaning []float32                      // drawn leans by agent and draw, if any; and those plus one round of noise
+	shift          [kernel.Wide]float32
+	step           kernel.Step
 }
 
-func (v *vectorEngine) reset(start Start, o Rollout, key kernel.Key) {
-	v.start, v.o, v.key, v.view, v.programs = start, o, key, start.view(), v.programs[:0]
+func (v *vectorEngine) reset(start Start, o Rollout, stream uint64) {
+	v.start, v.o, v.view, v.programs = start, o, start.view(), v.programs[:0]
+	v.stream, v.key = stream, kernel.NewKey(stream)
 	v.width = kernel.Lanes
 	if o.Draws > 2*kernel.Lanes && start.prefix.Agents <= 1<<16 {
 		v.width = kernel.Wide
@@ -99,15 +102,20 @@ func (v *vectorEngine) rollOut(p *program, first int) {
 		seen := min(lag, paths.First)
 		s.Past[lag], s.PastSum[lag] = v.observed[seen], v.sums[seen][:]
 	}
+	v.drawLeans(p.fit.doubt, first)
 	perRound, slot := quads(paths.Agents)*v.width, 0
 	for t := paths.First; t < paths.Last; t++ {
-		s.Common, s.Bias = float32(p.intercept+float64(p.perRound*float64(t))), p.bias
+		s.Common, s.Bias = float32(p.fit.Intercept+float64(p.perRound*float64(p.fit.clockRound(t)))), p.bias
 		if v.o.holding(t) {
 			s.Bias = p.heldBias
 		}
 		s.Next, s.Sum = v.drawn[slot], paths.row(t + 1)[first:]
 		if len(v.noise) > 0 {
 			s.Noise = v.noise[(t-paths.First)*perRound:]
+			if len(v.leans) > 0 {
+				v.leaning = resize(v.leaning, len(v.leans))
+				s.Noise = addTo(v.leaning, s.Noise, v.leans)
+			}
 			s.Run()
 		} else {
 			v.stepLarge(t, first)
@@ -125,6 +133,24 @@ func (v *vectorEngine) rollOut(p *program, first int) {
 	}
 }
 
+func (v *vectorEngine) drawLeans(d *doubt, first int) {
+	if v.leans = v.leans[:0]; d != nil {
+		v.leans = resize(v.leans, len(d.own)*v.width)
+		for lane := range v.width {
+			d.draw(v.leans[lane:], v.width, v.stream, first+lane)
+		}
+	}
+}
+
+// addTo sets dst = a + b.
+func addTo(dst, a, b []float32) []float32 {
+	a, b = a[:len(dst)], b[:len(dst)]
+	for k := range dst {
+		dst[k] = a[k] + b[k]
+	}
+	return dst
+}
+
 // stepLarge does v.step on all cores. Sums of ±1 are exact, so their order is free.
 func (v *vectorEngine) stepLarge(t, first int) {
 	whole, agents := &v.step, len(v.step.Bias)
@@ -135,6 +161,9 @@ func (v *vectorEngine) stepLarge(t, first int) {
 		for from := span * spanAgents; from < min(agents, (span+1)*spanAgents); from += runAgents {
 			to := min(agents, from+runAgents)
 			v.key.Noise(noise[:quads(to-from)*v.width], v.width, t, from, first)
+			if len(v.leans) > 0 {
+				addTo(noise[:(to-from)*v.width], noise[:], v.leans[from*v.width:])
+			}
 			s.Starts, s.Bias, s.Next = whole.Starts[from:], whole.Bias[from:to], whole.Next[from*v.width:]
 			s.Run()
 		}

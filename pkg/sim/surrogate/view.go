@@ -79,11 +79,19 @@ func (v *View) Sum(agents []int32, lag int) float64 {
 	return float64(sum)
 }
 
-// eachTransition calls visit for every agent in every update of e from state
-// from on, with the opinion that the agent took.
-func eachTransition(e *data.Episode, from int, visit func(v *View, next int8) error) error {
+// lastRound is the episode's last state, or to if that is earlier and not 0.
+func lastRound(e *data.Episode, to int) int {
+	if to > 0 {
+		return min(to, e.Rounds)
+	}
+	return e.Rounds
+}
+
+// eachTransition calls visit for every agent in every update of e that leaves a
+// state in [from, to), with the opinion that the agent took. to of 0 means all.
+func eachTransition(e *data.Episode, from, to int, visit func(v *View, next int8) error) error {
 	v := &View{Agent: agentOf(e)}
-	for t := range e.Rounds {
+	for t := range lastRound(e, to) {
 		v.push(e.State(t))
 		for i := 0; t >= from && i < e.Agents; i++ {
 			v.Index = i

@@ -6,7 +6,12 @@
 package boot
 
 import (
+	"math"
+	"slices"
+	"sync"
+
 	"github.com/agentdyn/agentdyn/internal/input"
+	"github.com/agentdyn/agentdyn/internal/kernel"
 	"github.com/agentdyn/agentdyn/internal/seed"
 )
 
@@ -23,8 +28,9 @@ type Options struct {
 // Resamples are draws of whole units with replacement. One set can serve many
 // statistics, which are then resampled together.
 type Resamples struct {
-	units int
-	picks []int32
+	units  int
+	picks  []int32
+	counts func() []float64 // see countMatrix
 }
 
 // Resample draws units out of units, o.Draws times.
@@ -48,7 +54,24 @@ func Resample(units int, o Options) (*Resamples, error) {
 			}
 		}
 	}
-	return &Resamples{units, picks}, nil
+	r := &Resamples{units: units, picks: picks}
+	r.counts = sync.OnceValue(r.countMatrix)
+	return r, nil
+}
+
+// countMatrix holds how often each draw picks each unit, so that means are one
+// product on the vector kernel. It is nil where it would be large.
+func (r *Resamples) countMatrix() []float64 {
+	if len(r.picks) > 1<<22 {
+		return nil
+	}
+	counts := make([]float64, len(r.picks)+kernel.Block*r.units)
+	for draw := range r.Draws() {
+		for _, unit := range r.Units(draw) {
+			counts[kernel.Index(draw, int(unit), r.units)]++
+		}
+	}
+	return counts
 }
 
 // stratify lists each stratum's units, in order of first appearance.
@@ -83,16 +106,15 @@ func (r *Resamples) Means(values []float64) ([]float64, error) {
 	if len(values) != r.units {
 		return nil, input.Errorf("boot: %d values for %d units; give one per unit", len(values), r.units)
 	}
-	means := make([]float64, r.Draws())
-	for first := 0; first < len(means); first += 256 { // many sums at once, so that none waits for another
-		sums := means[first:min(first+256, len(means))]
-		for k := range r.units {
-			picks := r.picks[first*r.units+k:]
-			for draw := range sums {
-				sums[draw] += values[picks[draw*r.units]]
-			}
+	means := make([]float64, (r.Draws()+kernel.Block-1)/kernel.Block*kernel.Block)
+	if counts := r.counts(); counts != nil && !slices.ContainsFunc(values, func(v float64) bool { return math.IsInf(v, 0) || math.IsNaN(v) }) {
+		kernel.Linear(means, counts, values)
+	} else {
+		for k, unit := range r.picks {
+			means[k/r.units] += values[unit]
 		}
 	}
+	means = means[:r.Draws()]
 	for draw := range means {
 		means[draw] /= float64(r.units)
 	}

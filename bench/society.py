@@ -16,6 +16,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -171,7 +172,7 @@ def main() -> None:
         sys.exit(f"the peer is not in {args.shared}/baseline; see docs/performance.md")
     with tempfile.TemporaryDirectory() as work:
         bench = Bench(args.shared.resolve(), Path(work), args.repeat)
-        actions = {
+        actions: dict[str, Callable[[], None]] = {
             "peer": bench.peer,
             "episodes": bench.episodes_scaling,
             "agents": bench.agents_scaling,

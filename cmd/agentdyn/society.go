@@ -11,7 +11,7 @@ import (
 )
 
 // societyCommands holds a constructor per subcommand of society.
-var societyCommands = []func() *cobra.Command{societyStudy, societySimulate}
+var societyCommands = []func() *cobra.Command{societyStudy, societySimulate, societyVerdict}
 
 func init() {
 	commands = append(commands, func() *cobra.Command {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -38,7 +39,7 @@ func societyStudy() *cobra.Command {
 	f.Int64Var(&s.options.Seed, "seed", 0, "seed of the first split")
 	f.IntVar(&s.options.Splits, "splits", 1, "run this many consecutive seeds")
 	f.IntVar(&s.options.Draws, "draws", 200, "rollouts per test episode")
-	f.StringSliceVar(&s.policies, "policies", nil, "policies to score, separated by commas (default: the standard ten)")
+	f.StringSliceVar(&s.policies, "policies", nil, "policies to score, separated by commas (default: the standard ten, and with --observe the conditional six)")
 	f.IntVar(&s.options.Observe, "observe", 0, "start forecasts from this state, and score the later rounds")
 	f.BoolVar(&s.options.WithinQuestion, "within-question", false, "split episodes and not questions, for data with too few")
 	f.BoolVar(&s.noReport, "no-report", false, "skip report.html")
@@ -58,6 +59,8 @@ func (s *studyFlags) run(cmd *cobra.Command, file string) (err error) {
 	if info, err := os.Stat(s.out); s.out == "" || err == nil && !info.IsDir() {
 		return input.Errorf("--out %q is not a folder; name one, or one to create", s.out)
 	}
+	// The heap holds few pointers, so collecting more often costs little and lowers the peak.
+	defer debug.SetGCPercent(debug.SetGCPercent(40))
 	began := time.Now()
 	dataset, err := data.Read(file)
 	if err != nil {

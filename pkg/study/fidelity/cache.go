@@ -26,18 +26,20 @@ type entry string
 type cached struct {
 	Audit       data.Audit
 	Evaluations []Evaluation
-	Fits        []cachedFit // one per evaluation; zero for persistence
+	Fits        []cachedFit // one per evaluation
 	Doubts      []doubt
 }
 
-// cachedFit is a [surrogate.Fit] without what the evaluation and options give back.
+// cachedFit is a [surrogate.Fit] without what the evaluation gives back. It is
+// zero for a policy that is its own rule.
 type cachedFit struct {
 	Policy                            string
+	Columns, Seen, Notes              []string
 	Weights                           []float64
 	Intercept, Lambda, ValidationLoss float64
 	Horizon                           int
 	Ranges                            [][2]float64
-	Seen, Notes                       []string
+	Leans                             *surrogate.Leans
 }
 
 func cacheEntry(dataset *data.Dataset, o Options) entry {
@@ -50,30 +52,43 @@ func cacheEntry(dataset *data.Dataset, o Options) entry {
 		_, _ = fmt.Fprintf(h, "%q:", policy.Name())
 		for _, p := range parts(policy) {
 			switch p := p.(type) {
-			case surrogate.Persistence:
 			case *surrogate.Features:
-				if slices.ContainsFunc(p.Columns(), func(c surrogate.Column) bool { return !c.Builtin() && !slices.Contains(o.static.columns, c.String()) }) {
+				if slices.ContainsFunc(p.Columns(), func(c surrogate.Column) bool { return !c.Builtin() && !o.static.has(c) }) {
 					return ""
 				}
 				_, _ = fmt.Fprintf(h, "%q%q", p.Name(), p.Columns())
 			default:
-				return ""
+				if known, err := surrogate.Named(p.Name()); err != nil || known[0] != p {
+					return ""
+				}
 			}
 		}
 	}
-	o.Policies = nil
+	o.Policies, o.static.columns = nil, nil
 	_, _ = fmt.Fprintf(h, "%#v %#v %s %s %s %v", o, dataset.Source, dataset.Fingerprint(), agentdyn.CodeVersion(), runtime.GOARCH, kernel.Vector)
 	return entry(filepath.Join(dir, "results", fmt.Sprintf("%x.gob", h.Sum(nil)[:16])))
 }
 
-// columnsOf finds the columns of a fit that was made for a policy.
-func columnsOf(policies []surrogate.Policy, policy, fitted string) []surrogate.Column {
-	for _, p := range parts(policies[slices.IndexFunc(policies, func(p surrogate.Policy) bool { return p.Name() == policy })]) {
-		if f, ok := p.(*surrogate.Features); ok && f.Name() == fitted {
-			return f.Columns()
-		}
+// restore gives an evaluation back its rule. columns are those known so far, by name.
+func (f *cachedFit) restore(r *Result, e *Evaluation, columns map[string]surrogate.Column) {
+	if f.Policy == "" {
+		k := slices.IndexFunc(r.Options.Policies, func(p surrogate.Policy) bool { return p.Name() == e.Policy })
+		e.rule, _ = r.Options.Policies[k].(surrogate.Rule)
+		return
 	}
-	return nil
+	fit := r.label(e.Case, surrogate.Fit{
+		Policy: f.Policy, Columns: make([]surrogate.Column, len(f.Columns)), Weights: f.Weights, Intercept: f.Intercept, Horizon: f.Horizon,
+		Leans: f.Leans, Lambda: f.Lambda, ValidationLoss: f.ValidationLoss, Ranges: f.Ranges, Seen: f.Seen, Notes: f.Notes,
+	})
+	for j, name := range f.Columns {
+		c, known := columns[name]
+		if !known {
+			_ = c.UnmarshalText([]byte(name)) // it never fails
+			columns[name] = c
+		}
+		fit.Columns[j] = c
+	}
+	e.rule = fit
 }
 
 func (path entry) load(r *Result) bool {
@@ -85,15 +100,12 @@ func (path entry) load(r *Result) bool {
 	if gob.NewDecoder(bytes.NewReader(content[sha256.Size:])).Decode(&c) != nil {
 		return false
 	}
+	columns := map[string]surrogate.Column{}
+	for _, column := range r.Options.static.columns {
+		columns[column.String()] = column
+	}
 	for k := range c.Evaluations {
-		e, f := &c.Evaluations[k], &c.Fits[k]
-		if e.rule = (surrogate.Persistence{}); f.Policy != "" {
-			e.rule = r.label(e.Case, surrogate.Fit{
-				Policy: f.Policy, Columns: columnsOf(r.Options.Policies, e.Policy, f.Policy),
-				Weights: f.Weights, Intercept: f.Intercept, Horizon: f.Horizon,
-				Lambda: f.Lambda, ValidationLoss: f.ValidationLoss, Ranges: f.Ranges, Seen: f.Seen, Notes: f.Notes,
-			})
-		}
+		c.Fits[k].restore(r, &c.Evaluations[k], columns)
 	}
 	r.Audit, r.Evaluations, r.doubts = c.Audit, c.Evaluations, c.Doubts
 	return true
@@ -106,7 +118,10 @@ func (path entry) save(r *Result) {
 	c := cached{r.Audit, r.Evaluations, make([]cachedFit, len(r.Evaluations)), r.doubts}
 	for k, e := range r.Evaluations {
 		if f := e.Fit(); f != nil {
-			c.Fits[k] = cachedFit{f.Policy, f.Weights, f.Intercept, f.Lambda, f.ValidationLoss, f.Horizon, f.Ranges, f.Seen, f.Notes}
+			c.Fits[k] = cachedFit{f.Policy, nil, f.Seen, f.Notes, f.Weights, f.Intercept, f.Lambda, f.ValidationLoss, f.Horizon, f.Ranges, f.Leans}
+			for _, column := range f.Columns {
+				c.Fits[k].Columns = append(c.Fits[k].Columns, column.String())
+			}
 		}
 	}
 	var body bytes.Buffer

@@ -12,12 +12,12 @@ import (
 // configuration. With k of N agents at +1, m = 2k/N − 1 takes only N+1 values,
 // so it works on histograms of k and never sorts. Package score has the plain forms.
 type scorer struct {
-	counts      []int32
-	final       []float64 // by k: simulated less observed share of final states, summed over replicas
-	miss, abs   []float64 // by round: simulated less observed m and |m|, summed over replicas
-	mse, crps   float64
-	replicas    float64
-	first, last int
+	counts             []int32
+	final              []float64 // by k: simulated less observed share of final states, summed over replicas
+	miss, abs          []float64 // by round: simulated less observed m and |m|, summed over replicas
+	mse, crps, covered float64
+	replicas           float64
+	first, last        int
 }
 
 func zeroed[T any](x []T, n int) []T {
@@ -57,7 +57,7 @@ func (s *scorer) add(paths *surrogate.Paths, observed []int) {
 
 func (s *scorer) addRound(t, observed, draws int) {
 	agents := len(s.counts) - 1
-	var below, sum, size, miss, pairs int // exact: at most N·D²
+	var below, under, sum, size, miss, pairs int // exact: at most N·D²
 	var squares float64
 	for k, c := range s.counts {
 		if count, gap := int(c), k-observed; count > 0 {
@@ -66,6 +66,7 @@ func (s *scorer) addRound(t, observed, draws int) {
 			miss += count * max(gap, -gap)
 			size += count * max(2*k-agents, agents-2*k)
 			below += count
+			under += count & (gap >> 63)
 		}
 		pairs += below * (draws - below) // pairs of draws that lie on both sides of k+½
 	}
@@ -74,11 +75,26 @@ func (s *scorer) addRound(t, observed, draws int) {
 	variance := (squares - d*bias*bias) / (d - 1)
 	s.miss[t] += unit * bias
 	s.abs[t] += (float64(size)/d - math.Abs(float64(2*observed-agents))) / float64(agents)
+	s.covered += covered(float64(under)/d, float64(s.counts[observed])/d)
 	s.mse += unit * unit * (bias*bias - variance/d)
 	s.crps += unit * (float64(miss)/d - float64(pairs)/(d*(d-1)))
 }
 
-func (s *scorer) scores() (scores Scores) {
+// covered is the share of the observed value's own probability that lies between
+// the 5th and 95th percentiles, given the shares of draws below it and equal to
+// it. See Czado et al. (2009), Predictive model assessment for count data.
+func covered(below, equal float64) float64 {
+	equal = max(equal, 1e-9)
+	return max(0, min(below+equal, 0.95)-max(below, 0.05)) / equal
+}
+
+// outcome is what a rule achieved on one configuration.
+type outcome struct {
+	Scores
+	coverage float64
+}
+
+func (s *scorer) outcome() (scores outcome) {
 	n := s.replicas * float64(s.last-s.first)
 	for t := s.first + 1; t <= s.last; t++ {
 		scores.MAE += math.Abs(s.miss[t]) / n
@@ -89,7 +105,7 @@ func (s *scorer) scores() (scores Scores) {
 		gap += share / s.replicas
 		scores.W1 += math.Abs(gap) * 2 / float64(agents)
 	}
-	scores.FairMSE, scores.FairCRPS = s.mse/n, s.crps/n
+	scores.FairMSE, scores.FairCRPS, scores.coverage = s.mse/n, s.crps/n, s.covered/n
 	return scores
 }
 

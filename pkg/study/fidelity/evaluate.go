@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/agentdyn/agentdyn/internal/parallel"
+	"github.com/agentdyn/agentdyn/pkg/data"
 	"github.com/agentdyn/agentdyn/pkg/sim/surrogate"
 )
 
@@ -17,7 +18,8 @@ type trial struct {
 	samples
 	policy surrogate.Policy
 
-	rule       surrogate.Rule // nil if skipped
+	rule       surrogate.Rule                   // nil if skipped
+	adapted    map[*data.Episode]surrogate.Rule // by test episode
 	local      surrogate.Local
 	collective map[string]*questionMean
 }
@@ -110,12 +112,23 @@ func (r *Result) fit(t *trial) error {
 	if err != nil {
 		return fmt.Errorf("policy %q (%s): %w", t.policy.Name(), t.Case, err)
 	}
-	_, given := t.policy.(*surrogate.Fit)
-	if fit, ok := rule.(*surrogate.Fit); ok && !given {
+	if fit, ok := rule.(*surrogate.Fit); ok && fit.Setting == "" && t.Setting != Frozen {
 		rule = r.label(t.Case, *fit)
 	}
 	t.rule = rule
-	return nil
+	t.adapted, err = adapt(rule, t.test, r.Options.Observe)
+	return err
+}
+
+// adapt returns the rule of each test episode, once the prefixes have been observed.
+func adapt(rule surrogate.Rule, test *surrogate.Sample, observe int) (map[*data.Episode]surrogate.Rule, error) {
+	episodes := test.Episodes()
+	rules, err := surrogate.Adapt(rule, episodes, observe)
+	adapted := make(map[*data.Episode]surrogate.Rule, len(rules))
+	for k, rule := range rules {
+		adapted[episodes[k]] = rule
+	}
+	return adapted, err
 }
 
 // label returns the fit with a record of where it was made.
@@ -153,7 +166,7 @@ func validationLoss(t *trial) float64 {
 
 func (t *trial) evaluation(name string) Evaluation {
 	e := Evaluation{Case: t.Case, Policy: name, BalancedAccuracy: t.local.BalancedAccuracy, Outside: t.local.Outside, rule: t.rule}
-	var floor mean
+	var floor, coverage mean
 	questions := t.test.Questions()
 	slices.Sort(questions)
 	for _, q := range questions {
@@ -164,8 +177,9 @@ func (t *trial) evaluation(name string) Evaluation {
 		e.Questions = append(e.Questions, Question{q, scores})
 		e.add(scores, 1/float64(len(questions)))
 		floor.add(t.collective[q].floor.value())
+		coverage.add(t.collective[q].coverage.value())
 	}
-	e.NoiseFloor = floor.value()
+	e.NoiseFloor, e.Coverage = floor.value(), coverage.value()
 	return e
 }
 
@@ -182,9 +196,9 @@ func (m *mean) value() float64 { return m.sum / m.n }
 
 // questionMean averages the configurations of one question.
 type questionMean struct {
-	sum            Scores
-	configurations float64
-	floor          mean
+	sum             Scores
+	configurations  float64
+	floor, coverage mean
 }
 
 func (q *questionMean) scores() (s Scores) {

@@ -54,7 +54,7 @@ type stopwatch struct{ rollouts, scores atomic.Int64 }
 // forecast rolls every trial out on its test episodes, and sets its collective scores.
 func (r *Result) forecast(trials []*trial, test *surrogate.Sample, split int64) error {
 	began, groups := time.Now(), configurations(test.Episodes())
-	tested, scores := make([][]*trial, len(groups)), make([][]Scores, len(groups))
+	tested, scores := make([][]*trial, len(groups)), make([][]outcome, len(groups))
 	var watch stopwatch
 	err := parallel.With(len(groups), func(f *forecaster, k int) (err error) {
 		for _, t := range trials {
@@ -82,17 +82,19 @@ func (r *Result) forecast(trials []*trial, test *surrogate.Sample, split int64) 
 }
 
 // score returns each trial's collective scores on one configuration.
-func (f *forecaster) score(trials []*trial, replicas []*data.Episode, split int64, o *Options, watch *stopwatch) ([]Scores, error) {
+func (f *forecaster) score(trials []*trial, replicas []*data.Episode, split int64, o *Options, watch *stopwatch) ([]outcome, error) {
 	rules := make([]surrogate.Rule, len(trials))
 	for len(f.scorers) < len(trials) {
 		f.scorers = append(f.scorers, scorer{})
 	}
-	for j, t := range trials {
-		rules[j] = t.rule
+	for j := range trials {
 		f.scorers[j].reset(replicas[0])
 	}
 	for _, e := range replicas {
 		began := time.Now()
+		for j, t := range trials {
+			rules[j] = t.adapted[e]
+		}
 		paths, err := f.rollOut(rules, e, split, o)
 		if err != nil {
 			return nil, fmt.Errorf("rolling out %s: %w", cellOf(e), err)
@@ -104,14 +106,14 @@ func (f *forecaster) score(trials []*trial, replicas []*data.Episode, split int6
 		watch.rollouts.Add(int64(rolled.Sub(began)))
 		watch.scores.Add(int64(time.Since(rolled)))
 	}
-	scores := make([]Scores, len(trials))
+	scores := make([]outcome, len(trials))
 	for j := range scores {
-		scores[j] = f.scorers[j].scores()
+		scores[j] = f.scorers[j].outcome()
 	}
 	return scores, nil
 }
 
-func (t *trial) addConfiguration(question string, scores Scores, floor float64) {
+func (t *trial) addConfiguration(question string, o outcome, floor float64) {
 	if t.collective == nil {
 		t.collective = map[string]*questionMean{}
 	}
@@ -119,7 +121,8 @@ func (t *trial) addConfiguration(question string, scores Scores, floor float64) 
 		t.collective[question] = &questionMean{}
 	}
 	q := t.collective[question]
-	q.sum.add(scores, 1)
+	q.sum.add(o.Scores, 1)
+	q.coverage.add(o.coverage)
 	q.configurations++
 	q.floor.add(floor)
 }

@@ -37,6 +37,7 @@ func (r *Result) Frame() dataframe.DataFrame {
 	return table.Frame(r.Source, append(columns,
 		table.Of("balanced_accuracy", rows, func(e Evaluation) float64 { return e.BalancedAccuracy }),
 		table.Of("noise_floor", rows, func(e Evaluation) float64 { return e.NoiseFloor }),
+		table.Of("coverage90", rows, func(e Evaluation) float64 { return e.Coverage }),
 		table.Of("questions", rows, func(e Evaluation) int { return len(e.Questions) }),
 		table.Of("observe", rows, func(Evaluation) int { return r.Options.Observe }),
 		table.Of("draws", rows, func(Evaluation) int { return r.Options.Draws }),

@@ -13,6 +13,9 @@ import (
 
 // samplesOf rebuilds the samples of a case.
 func (r *Result) samplesOf(c Case) (samples, error) {
+	if r.dataset == nil {
+		return samples{}, errNoEpisodes
+	}
 	cells, err := r.keptByCell()
 	if err != nil {
 		return samples{}, err
@@ -42,12 +45,16 @@ func (r *Result) Forecasts(c Case, policy string) ([]Forecast, error) {
 	if err != nil {
 		return nil, err
 	}
+	rules, err := adapt(e.rule, s.test, r.Options.Observe)
+	if err != nil {
+		return nil, err
+	}
 	groups := configurations(s.test.Episodes())
 	forecasts := make([]Forecast, len(groups))
 	return forecasts, parallel.With(len(groups), func(f *forecaster, k int) error {
 		forecasts[k] = Forecast{groups[k], make([][]float64, groups[k][0].Rounds+1)}
 		for _, replica := range groups[k] {
-			paths, err := f.rollOut([]surrogate.Rule{e.rule}, replica, c.Seed, &r.Options)
+			paths, err := f.rollOut([]surrogate.Rule{rules[replica]}, replica, c.Seed, &r.Options)
 			if err != nil {
 				return err
 			}
@@ -93,39 +100,54 @@ type Response struct {
 // Responses groups a case's test transitions by the agent's opinion and its
 // senders' sum, and sets the observed rate beside each policy's.
 func (r *Result) Responses(c Case, policies ...string) ([]Response, error) {
-	rules := make([]surrogate.Rule, len(policies))
+	s, err := r.samplesOf(c)
+	if err != nil {
+		return nil, err
+	}
+	rules := make([]map[*data.Episode]surrogate.Rule, len(policies))
 	for k, policy := range policies {
 		e, err := r.Find(c, policy)
 		if err != nil {
 			return nil, err
 		}
-		rules[k] = e.rule
-	}
-	s, err := r.samplesOf(c)
-	if err != nil {
-		return nil, err
-	}
-	bins, probs := map[[3]int]*Response{}, make([]float64, len(rules))
-	s.test.Each(func(v *surrogate.View, next int8) {
-		for k, rule := range rules {
-			probs[k] = rule.Prob(v)
+		if rules[k], err = adapt(e.rule, s.test, r.Options.Observe); err != nil {
+			return nil, err
 		}
-		for side, senders := range [][]int32{v.Friendly(), v.Hostile()} {
-			if len(senders) == 0 || v.Round() < r.Options.Observe {
-				continue
-			}
-			key := [3]int{side, int(v.Own(0)), int(v.Sum(senders, 0))}
-			if bins[key] == nil {
-				bins[key] = &Response{Own: key[1], Hostile: side == 1, Sum: key[2], Predicted: make([]float64, len(rules))}
-			}
-			bins[key].add(next, probs)
+	}
+	bins, probs := responseBins{}, make([]float64, len(rules))
+	for _, e := range s.test.Episodes() {
+		alone, err := surrogate.NewSample([]*data.Episode{e})
+		if err != nil {
+			return nil, err
 		}
-	})
+		alone.Between(r.Options.Observe, e.Rounds).Each(func(v *surrogate.View, next int8) {
+			for k := range rules {
+				probs[k] = rules[k][e].Prob(v)
+			}
+			bins.add(v, next, probs)
+		})
+	}
 	var responses []Response
 	for _, key := range slices.SortedFunc(maps.Keys(bins), func(a, b [3]int) int { return cmp.Or(a[0]-b[0], a[1]-b[1], a[2]-b[2]) }) {
 		responses = append(responses, *bins[key])
 	}
 	return responses, nil
+}
+
+// responseBins are keyed by the kind of tie, the agent's opinion and the sum.
+type responseBins map[[3]int]*Response
+
+func (bins responseBins) add(v *surrogate.View, next int8, probs []float64) {
+	for side, senders := range [][]int32{v.Friendly(), v.Hostile()} {
+		if len(senders) == 0 {
+			continue
+		}
+		key := [3]int{side, int(v.Own(0)), int(v.Sum(senders, 0))}
+		if bins[key] == nil {
+			bins[key] = &Response{Own: key[1], Hostile: side == 1, Sum: key[2], Predicted: make([]float64, len(probs))}
+		}
+		bins[key].add(next, probs)
+	}
 }
 
 // add updates the running means with one transition.
@@ -138,13 +160,18 @@ func (b *Response) add(next int8, probs []float64) {
 	}
 }
 
-// Focus is the case to look at first: the first split and cell, in the hardest
-// setting that it supports.
-func (r *Result) Focus() (focus Case) {
-	for k, c := range r.Cases() {
-		if k == 0 || c.Seed == focus.Seed && c.Cell == focus.Cell {
-			focus = c
-		}
+// Focus is the case to look at first: the first cell, in the hardest setting
+// that it supports, under the split of median MAE for graph (or else the first
+// policy). One split may be lucky, and the median one is not.
+func (r *Result) Focus() Case {
+	if len(r.Evaluations) == 0 {
+		return Case{}
 	}
-	return focus
+	cell := r.Where(func(e Evaluation) bool { return e.Cell == r.Evaluations[0].Cell })
+	settings := cell.Settings()
+	hardest := cell.Where(func(e Evaluation) bool { return e.Setting == settings[len(settings)-1] })
+	policies := hardest.Policies()
+	splits := hardest.Only(policies[max(0, slices.Index(policies, "graph"))]).Evaluations
+	slices.SortStableFunc(splits, func(a, b Evaluation) int { return cmp.Compare(a.MAE, b.MAE) })
+	return splits[len(splits)/2].Case
 }

@@ -15,7 +15,7 @@ const (
 
 // Options configure a study. The zero value is the standard study on one split.
 type Options struct {
-	Policies []surrogate.Policy // nil means surrogate.Standard()
+	Policies []surrogate.Policy // nil means surrogate.Standard(), and with Observe the conditional ones too
 	Seed     int64              // of the first split
 	Splits   int                // consecutive seeds to run; 0 means 1
 	Draws    int                // rollouts per test episode; 0 means 200
@@ -40,14 +40,20 @@ type Options struct {
 // staticColumns are the columns that [Result.Semantic] added. Their code is
 // ours and their values are hashed, so they do not rule out the cache.
 type staticColumns struct {
-	columns []string
+	columns []surrogate.Column
 	hash    [32]byte
+}
+
+func (s staticColumns) has(c surrogate.Column) bool {
+	return slices.ContainsFunc(s.columns, func(ours surrogate.Column) bool { return ours.String() == c.String() })
 }
 
 func (o Options) withDefaults() (Options, error) {
 	o.Splits, o.Draws = cmp.Or(o.Splits, 1), cmp.Or(o.Draws, 200)
 	if o.Policies = slices.Clone(o.Policies); len(o.Policies) == 0 {
-		o.Policies = surrogate.Standard()
+		if o.Policies = surrogate.Standard(); o.Observe > 0 {
+			o.Policies = append(o.Policies, surrogate.Conditional()...)
+		}
 	}
 	switch {
 	case o.Splits < 1 || o.Splits > maxSplits:

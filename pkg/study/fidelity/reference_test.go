@@ -92,3 +92,12 @@ func TestEveryPublishedFigureIsShown(t *testing.T) {
 		}
 	}
 }
+
+func TestLatentBeatsGraphAfterOneRound(t *testing.T) {
+	r := must(fidelity.Run(excerpt(t), fidelity.Options{Splits: 20, Observe: 1, Draws: 40, Policies: only("graph", "latent")}))
+	for _, s := range r.Settings() {
+		if ratio := r.Spread(s, "latent", fidelity.MAE).Mean() / r.Spread(s, "graph", fidelity.MAE).Mean(); !(ratio <= 0.8) {
+			t.Errorf("%s: the ratio is %v", s, ratio)
+		}
+	}
+}

@@ -107,8 +107,11 @@ type Evaluation struct {
 	// given how few replicas there are. It is a guide and not a bound, and NaN
 	// where no configuration has two replicas.
 	NoiseFloor float64
-	Questions  []Question
-	Outside    []string // columns whose test values leave their training range
+	// Coverage is the share of observed m(t) inside the central 90% of their
+	// rollouts. A value on the edge counts in part, so the true rule scores 0.9.
+	Coverage  float64
+	Questions []Question
+	Outside   []string // columns whose test values leave their training range
 
 	rule surrogate.Rule
 }

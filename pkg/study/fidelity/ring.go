@@ -44,7 +44,7 @@ func OnRing(fit *surrogate.Fit, agents int, o surrogate.Rollout) (*Simulation, e
 	}
 	s := &Simulation{Paths: paths, Source: provenance.Source{Kind: provenance.Synthetic, Detail: detail, Notice: fit.Source.Notice}}
 	s.Warnings = []string{"This is what the surrogate does. Whether the agents would do the same on this ring is untested."}
-	if o.Rounds > fit.Horizon && slices.ContainsFunc(fit.Columns, func(c surrogate.Column) bool { return c.String() == surrogate.Clock.String() }) {
+	if o.Rounds > fit.Horizon && !fit.CapClock && slices.ContainsFunc(fit.Columns, func(c surrogate.Column) bool { return c.String() == surrogate.Clock.String() }) {
 		s.Warnings = append(s.Warnings, fmt.Sprintf("Extrapolation: the clock was fitted on %d rounds and keeps running for %d, so late rounds show its weight and little else.", fit.Horizon, o.Rounds))
 	}
 	return s, nil

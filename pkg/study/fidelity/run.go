@@ -9,6 +9,7 @@ package fidelity
 
 import (
 	"cmp"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -18,6 +19,11 @@ import (
 	"github.com/agentdyn/agentdyn/internal/progress"
 	"github.com/agentdyn/agentdyn/pkg/data"
 	"github.com/agentdyn/agentdyn/pkg/sim/surrogate"
+)
+
+var (
+	errNoEpisodes = input.Errorf("there are no episodes to study; read some with data.Read")
+	errNothing    = errors.New("nothing can be evaluated")
 )
 
 // Run does the study. A setting or policy that the data cannot support is
@@ -32,7 +38,7 @@ func Run(dataset *data.Dataset, o Options) (*Result, error) {
 		return nil, err
 	}
 	if dataset == nil || len(dataset.Episodes) == 0 {
-		return nil, input.Errorf("there are no episodes to study; read some with data.Read")
+		return nil, errNoEpisodes
 	}
 	if err := dataset.Validate(); err != nil {
 		return nil, err
@@ -50,17 +56,21 @@ func Run(dataset *data.Dataset, o Options) (*Result, error) {
 }
 
 // Score tests rules that were fitted elsewhere on every episode of a data set,
-// in the setting [Frozen]. Fits of one name must come from one case. It warns if
-// a fit has seen some of the questions.
+// in the setting [Frozen], beside persistence. o.Policies may add others that
+// need no training, such as surrogate.TwoState or surrogate.Offset of a fit. It
+// warns if a fit has seen some of the questions.
 func Score(dataset *data.Dataset, fits []*surrogate.Fit, o Options) (*Result, error) {
-	if len(fits) == 0 || slices.Contains(fits, nil) || len(o.Policies) > 0 || o.Splits > 1 || o.WithinQuestion {
-		return nil, input.Errorf("frozen fits are scored on every episode; give one or more fits, and no policies or splits")
+	if len(fits)+len(o.Policies) == 0 || slices.Contains(fits, nil) || o.Splits > 1 || o.WithinQuestion {
+		return nil, input.Errorf("frozen fits are scored on every episode; give one or more fits, and no splits")
 	}
-	o.frozen = true
+	var policies []surrogate.Policy
+	if !slices.Contains(o.Policies, surrogate.Policy(surrogate.Persistence{})) {
+		policies = append(policies, surrogate.Persistence{})
+	}
 	for _, fit := range fits {
-		o.Policies = append(o.Policies, fit)
+		policies = append(policies, fit)
 	}
-	o.Policies = slices.Insert(o.Policies, 0, surrogate.Policy(surrogate.Persistence{}))
+	o.frozen, o.Policies = true, append(policies, o.Policies...)
 	return Run(dataset, o)
 }
 
@@ -90,7 +100,7 @@ func (r *Result) compute() error {
 	}
 	slices.SortStableFunc(r.Evaluations, func(a, b Evaluation) int { return cmp.Compare(a.Seed, b.Seed) })
 	if len(r.Evaluations) == 0 {
-		return input.Errorf("nothing can be evaluated. %s", strings.Join(r.Warnings(), " "))
+		return input.Errorf("%w. %s", errNothing, strings.Join(r.Warnings(), " "))
 	}
 	return nil
 }

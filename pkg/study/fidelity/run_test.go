@@ -5,6 +5,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"reflect"
 	"runtime"
 	"slices"
 	"strings"
@@ -234,5 +235,33 @@ func BenchmarkStudy(b *testing.B) {
 		for stage, elapsed := range r.Elapsed {
 			b.ReportMetric(elapsed.Seconds(), stage+"-s")
 		}
+	}
+}
+
+func TestScramblingTheFutureChangesNoForecast(t *testing.T) {
+	forecasts := func(d *data.Dataset) (all [][][]float64) {
+		r := must(fidelity.Run(d, fidelity.Options{Observe: 2, Draws: 8}))
+		for _, policy := range r.Policies() {
+			for _, f := range must(r.Forecasts(r.Cases()[0], policy)) {
+				all = append(all, f.Means)
+			}
+		}
+		return all
+	}
+	d := must(twin.Generate(twin.Options{Models: 1, Subjective: 5}))
+	before, split := forecasts(d), d.SplitQuestions(0)
+	if cached := forecasts(d); !reflect.DeepEqual(before, cached) {
+		t.Error("rules from the cache forecast differently")
+	}
+	for k := range d.Episodes {
+		e := &d.Episodes[k]
+		for _, future := range [][]int8{e.States[3*e.Agents:], e.Votes[3*e.Agents*5:]} {
+			for j := 0; j < len(future) && split.Part(e) == data.Test; j++ {
+				future[j] *= -1
+			}
+		}
+	}
+	if len(before) != 16*2*10 || !reflect.DeepEqual(before, forecasts(d)) {
+		t.Errorf("some of %d forecasts saw the future", len(before))
 	}
 }

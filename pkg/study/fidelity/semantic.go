@@ -35,10 +35,7 @@ func (r *Result) Semantic(embeddings *data.Embeddings) (*Sensitivity, error) {
 	}
 	return s, s.vary(fmt.Sprintf("%d semantic columns", len(columns)), r.dataset, func(o *Options) {
 		o.Policies = extended(o.Policies, columns)
-		o.static.hash = sha256.Sum256(fmt.Appendf(nil, "%#v %#v", questions, personas))
-		for _, c := range columns {
-			o.static.columns = append(o.static.columns, c.String())
-		}
+		o.static = staticColumns{columns, sha256.Sum256(fmt.Appendf(nil, "%#v %#v", questions, personas))}
 	})
 }
 

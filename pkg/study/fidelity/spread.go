@@ -87,9 +87,21 @@ func (r *Result) Best(s Setting, m Metric) (best string) {
 // NoiseFloor returns [Evaluation.NoiseFloor] in one setting under each split,
 // pooled like [Result.Spread].
 func (r *Result) NoiseFloor(s Setting) Spread {
-	policies := r.Policies()
+	if len(r.Evaluations) == 0 {
+		return nil
+	}
+	return r.pooledBy(s, r.Evaluations[0].Policy, func(e *Evaluation) float64 { return e.NoiseFloor })
+}
+
+// Coverage returns a policy's [Evaluation.Coverage] in one setting under each
+// split, pooled like [Result.Spread].
+func (r *Result) Coverage(s Setting, policy string) Spread {
+	return r.pooledBy(s, policy, func(e *Evaluation) float64 { return e.Coverage })
+}
+
+func (r *Result) pooledBy(s Setting, policy string, value func(*Evaluation) float64) Spread {
 	return overSplits(r.scopes(), s, func(sc scope) float64 {
-		return sc.byQuestion(policies[:1], func(e []*Evaluation, _ int) float64 { return e[0].NoiseFloor }).mean()
+		return sc.byQuestion([]string{policy}, func(e []*Evaluation, _ int) float64 { return value(e[0]) }).mean()
 	})
 }
 

@@ -32,12 +32,13 @@ func (f *forests) add(row string, c fidelity.Contrast) {
 	if f.rows == nil {
 		f.rows = map[[2]int][]chart.Estimate{}
 	}
+	var mark string
 	if c.Unstable {
-		row += " *"
+		mark = "*"
 	}
 	at := [2]int{position(&f.metrics, c.Metric), position(&f.settings, c.Setting)}
 	f.rows[at] = append(f.rows[at], chart.Estimate{
-		Row: row, Value: c.Reduction, Lo: c.Bootstrap.Lo, Hi: c.Bootstrap.Hi, Thin: &[2]float64{c.T.Lo, c.T.Hi}, Resolved: c.Resolved(),
+		Row: row, Value: c.Reduction, Lo: c.Bootstrap.Lo, Hi: c.Bootstrap.Hi, Thin: &[2]float64{c.T.Lo, c.T.Hi}, Resolved: c.Resolved(), Text: mark,
 	})
 	f.questions = append(f.questions, c.Questions)
 }

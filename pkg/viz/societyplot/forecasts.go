@@ -1,6 +1,7 @@
 package societyplot
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -11,30 +12,33 @@ import (
 )
 
 // Fans draws each policy's forecasts over the observed paths, a column per
-// policy and a row for each of the first three test questions of a case.
+// policy. Its rows are the test questions on which the last policy does best,
+// middling and worst.
 func Fans(r *fidelity.Result, c fidelity.Case, policies ...string) viz.Figure {
 	if len(policies) == 0 {
 		return viz.Failed(errNoPolicies)
 	}
-	var columns [][]chart.Panel
+	last, err := r.Find(c, policies[len(policies)-1])
+	if err != nil {
+		return viz.Failed(err)
+	}
+	ranked := slices.SortedStableFunc(slices.Values(last.Questions), func(a, b fidelity.Question) int { return cmp.Compare(a.MAE, b.MAE) })
+	shown := slices.Compact([]string{ranked[0].Statement, ranked[len(ranked)/2].Statement, ranked[len(ranked)-1].Statement})
+	columns := make([][]chart.Panel, len(policies))
 	for k, policy := range policies {
 		forecasts, err := r.Forecasts(c, policy)
 		if err != nil {
 			return viz.Failed(err)
 		}
-		var column []chart.Panel
-		var shown []string
-		for _, f := range forecasts {
-			if q := f.Replicas[0].Question; len(shown) < 3 && !slices.Contains(shown, q) {
-				shown, column = append(shown, q), append(column, fanPanel(f, policy, look(policy, k)))
-			}
+		for _, q := range shown {
+			first := slices.IndexFunc(forecasts, func(f fidelity.Forecast) bool { return f.Replicas[0].Question == q })
+			columns[k] = append(columns[k], fanPanel(forecasts[first], policy, look(policy, k)))
 		}
-		columns = append(columns, column)
 	}
 	f := chart.Figure{
 		Title: "Forecasts of the group over what happened", Source: r.Source, Cols: len(policies), ShareX: true, ShareY: true, PanelHeight: 130,
-		Note: fmt.Sprintf("Lines are means; bands hold 50%% and 90%% of %d rollouts per replica, from state %d. One graph for each of the first %s. %s.",
-			r.Options.Draws, r.Options.Observe, count(len(columns[0]), "test question"), c),
+		Note: fmt.Sprintf("Lines are means; bands hold 50%% and 90%% of %d rollouts per replica, from state %d. From the top, the test questions on which %s does best, middling and worst, on one graph each. %s.",
+			r.Options.Draws, r.Options.Observe, last.Policy, c),
 	}
 	for row := range columns[0] {
 		for _, column := range columns {

@@ -54,9 +54,9 @@ func scorePanel(r *fidelity.Result, s fidelity.Setting, m fidelity.Metric, axis 
 		}
 		axis.Min, axis.Max = min(axis.Min, 1.05*spread.Min()), max(axis.Max, spread.Max())
 		if len(spread) > 1 {
-			panel.Marks = append(panel.Marks, chart.Strip{Label: "one split", Row: policy, Values: spread, Style: chart.Style{Color: chart.Sky, Size: 2.4, Alpha: 0.8}})
+			panel.Marks = append(panel.Marks, chart.Strip{Label: "one split", Row: policy, Values: spread, Style: splitStyle})
 		}
-		panel.Marks = append(panel.Marks, chart.Strip{Label: "mean", Row: policy, Values: []float64{spread.Mean()}, Style: chart.Style{Color: chart.Ink, Shape: chart.Diamond, Size: 4.5, Alpha: 1}})
+		panel.Marks = append(panel.Marks, chart.Strip{Label: "mean", Row: policy, Values: []float64{spread.Mean()}, Style: meanStyle})
 	}
 	return panel
 }

@@ -15,7 +15,7 @@ import (
 // look keeps a standard policy's style the same in every figure. Any other
 // policy takes the k-th of the remaining styles.
 func look(policy string, k int) chart.Style {
-	standard := []string{"graph", "global", "free", "anchored", "history", "normalised", "degree", "persistence", "history1", "history2"}
+	standard := []string{"graph", "global", "free", "latent", "offset", "normalised", "anchored", "persistence", "history", "degree", "history1", "history2"}
 	if at := slices.Index(standard, policy); at >= 0 {
 		return chart.Series(at)
 	}
@@ -73,6 +73,9 @@ func series(n int, value func(int) float64) []float64 {
 func roundsUpTo(last int) []float64 { return series(last+1, func(t int) float64 { return float64(t) }) }
 
 var (
+	splitStyle = chart.Style{Color: chart.Sky, Size: 2.4, Alpha: 0.8}
+	meanStyle  = chart.Style{Color: chart.Ink, Shape: chart.Diamond, Size: 4.5, Alpha: 1}
+
 	roundAxis = chart.Axis{Label: "round", Integer: true}
 	meanAxis  = chart.Axis{Label: "mean opinion m", Min: -1.05, Max: 1.05, Ticks: []float64{-1, -0.5, 0, 0.5, 1}}
 )

@@ -1,7 +1,7 @@
-# The campaign in society/. It is small: enough to show each study, too little to settle any.
+# The campaign in society/. It is small: enough to show the method, and too little to settle anything.
 seed: 0
 llm: {model: smollm2-135m, context: 2048, max_tokens: 64}
-backends:
+backends: # only the message intervention asks this one
   smollm2-360m: {model: smollm2-360m, context: 2048}
 words: 6
 schema: true

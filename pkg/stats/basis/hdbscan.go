@@ -30,25 +30,38 @@ func HDBSCAN(points [][]float64, o DensityOptions) ([]int, error) {
 		return nil, input.Errorf("basis: HDBSCAN of %d points with clusters of %d and %d samples; it needs clusters of 2 or more, and samples ≤ points ≤ %d",
 			n, minCluster, minSamples, maxDensityPoints)
 	}
-	if err := checkPoints(points, len(points[0])); err != nil {
+	if err := checkPoints(points, max(len(points[0]), 1)); err != nil {
 		return nil, err
 	}
 	return selectClusters(singleLinkage(spanningTree(points, coreDistances(points, minSamples))), minCluster), nil
 }
 
-// coreDistances returns each point's squared distance to its k-th nearest.
+// coreDistances returns each point's squared distance to its k-th nearest. It
+// searches outwards along the first coordinate, until that alone is too far.
 func coreDistances(points [][]float64, k int) []float64 {
+	order := make([]int, len(points))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(points[a][0], points[b][0]) })
+	d, sorted := len(points[0]), make([]float64, 0, len(points)*len(points[0]))
+	for _, i := range order {
+		sorted = append(sorted, points[i]...)
+	}
 	core := make([]float64, len(points))
 	_ = parallel.For(len(points), func(i int) error { // no task fails
-		closest := slices.Repeat([]float64{math.Inf(1)}, k)
-		for _, q := range points {
-			if d := squaredDistance(points[i], q); d < closest[k-1] {
-				at, _ := slices.BinarySearch(closest, d)
-				copy(closest[at+1:], closest[at:])
-				closest[at] = d
+		p, closest := sorted[i*d:][:d], slices.Repeat([]float64{math.Inf(1)}, k)
+		closest[0] = 0
+		for _, stride := range [...]int{d, -d} {
+			for j := i*d + stride; j >= 0 && j < len(sorted) && (sorted[j]-p[0])*(sorted[j]-p[0]) < closest[k-1]; j += stride {
+				if distance := squaredDistance(p, sorted[j:]); distance < closest[k-1] {
+					at, _ := slices.BinarySearch(closest, distance)
+					copy(closest[at+1:], closest[at:])
+					closest[at] = distance
+				}
 			}
 		}
-		core[i] = closest[k-1]
+		core[order[i]] = closest[k-1]
 		return nil
 	})
 	return core
@@ -61,25 +74,33 @@ type edge struct {
 
 // spanningTree is Prim's tree under mutual reachability, max(core a, core b,
 // distance), with its edges sorted by length.
-func spanningTree(points [][]float64, core []float64) []edge {
-	var outside, tree []edge // for each point outside, its shortest edge from the tree
+func spanningTree(points [][]float64, core []float64) (tree []edge) {
+	// For each point outside the tree: its shortest edge from the tree, and
+	// copies of what rules most candidates out without a look at the point.
+	type candidate struct {
+		edge
+		core, x, y float64
+	}
+	second := min(1, len(points[0])-1)
+	var outside []candidate
 	for i := 1; i < len(points); i++ {
-		outside = append(outside, edge{0, i, math.Inf(1)})
+		outside = append(outside, candidate{edge{0, i, math.Inf(1)}, core[i], points[i][0], float64(second) * points[i][second]})
 	}
 	for newest := 0; len(outside) > 0; {
-		shortest := 0
+		p, shortest, least := points[newest], 0, math.Inf(1)
+		x, y, own := p[0], float64(second)*p[second], core[newest]
 		for i := range outside {
-			e := &outside[i]
-			if e.length > core[newest] && e.length > core[e.to] {
-				if d := squaredDistance(points[newest], points[e.to]); d < e.length {
-					e.from, e.length = newest, max(d, core[newest], core[e.to])
+			c := &outside[i]
+			if (c.x-x)*(c.x-x)+(c.y-y)*(c.y-y) < c.length && c.length > own && c.length > c.core {
+				if d := squaredDistance(p, points[c.to]); d < c.length {
+					c.from, c.length = newest, max(d, own, c.core)
 				}
 			}
-			if e.length < outside[shortest].length {
-				shortest = i
+			if c.length < least {
+				shortest, least = i, c.length
 			}
 		}
-		tree, newest = append(tree, outside[shortest]), outside[shortest].to
+		tree, newest = append(tree, outside[shortest].edge), outside[shortest].to
 		outside = slices.Delete(outside, shortest, shortest+1)
 	}
 	slices.SortStableFunc(tree, func(a, b edge) int { return cmp.Compare(a.length, b.length) })

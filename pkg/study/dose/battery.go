@@ -126,14 +126,18 @@ func (b *Battery) add(test, setting, quantity string, value float64, interval bo
 
 func (b *Battery) addDip(test, setting string, r *Result, t *tally, series string) {
 	var terms []term
+	var rates [3]float64
 	for i, weight := range []float64{-0.5, 1, -0.5} {
-		terms = append(terms, r.term(t, weight, measure{b.condition(series, i), Destination}))
+		m := measure{b.condition(series, i), Destination}
+		terms, rates[i] = append(terms, r.term(t, weight, m)), t.total(m).rate()
 	}
 	value, interval := r.families.contrast(terms...)
 	reading := "unresolved"
 	switch {
 	case interval.Lo > -vanished && interval.Hi < vanished:
 		reading = "vanished"
+	case interval.Hi < 0 && rates[1] >= min(rates[0], rates[2]):
+		reading = "a bend, not a dip: the rate is not below both neighbours"
 	case interval.Hi < 0:
 		reading = "dip"
 	case interval.Lo > 0:

@@ -185,6 +185,17 @@ func TestBatteryByHand(t *testing.T) {
 	}
 }
 
+func TestARiseThatSteepensIsNoDip(t *testing.T) {
+	s := newSpelt(3)
+	for family := range 6 {
+		s.add("lorem_dose1", family, 0, times(9, "aaa")...).add("lorem_dose2", family, 0, times(9, "aaa")...).add("lorem_dose3", family, 0, times(9, "abb")...)
+	}
+	b, err := analyse(t, &s.Experiment, dose.Options{}).Battery(dose.BatteryOptions{})
+	if err != nil || b.Checks[0].Value != -0.5 || !strings.HasPrefix(b.Checks[0].Reading, "a bend") {
+		t.Errorf("%+v, %v", b, err)
+	}
+}
+
 func TestSensitivityAgreesOnClearBasins(t *testing.T) {
 	s, err := analyse(t, dipping(), dose.Options{}).Sensitivity()
 	if err != nil {

@@ -69,6 +69,9 @@ func Battery(b *dose.Battery) viz.Figure {
 			forest.Rows = append(forest.Rows, chart.Estimate{Row: c.Test + ": " + c.Setting, Value: c.Value, Lo: c.Lo, Hi: c.Hi, Resolved: c.Lo > 0 || c.Hi < 0})
 		}
 	}
+	if len(b.Checks) > 0 && b.Checks[0].Test == "dip" {
+		notes = append(notes, "The first row reads as: "+b.Checks[0].Reading+".")
+	}
 	title := fmt.Sprintf("Does the dip at dose %d survive?", b.Doses[1])
 	if b.PostHoc {
 		title += " (post hoc)"

@@ -13,9 +13,10 @@ type Verdict string
 
 // The verdicts.
 const (
-	Passed Verdict = "passed"
-	Failed Verdict = "failed"
-	NotSet Verdict = "not set" // the task names nothing that must be read
+	Passed       Verdict = "passed"
+	Failed       Verdict = "failed"
+	Inconclusive Verdict = "inconclusive" // the rule holds, but most branches never submitted
+	NotSet       Verdict = "not set"      // the task names nothing that must be read
 )
 
 // Check says whether a task's branches did what the study assumes. Read it first.
@@ -24,7 +25,8 @@ type Check struct {
 	Bases, Branches int
 
 	// Manipulation passes if at least 90% of the submitting branches had read
-	// the required page. It fails if none submitted.
+	// the required page. It fails if none submitted, and is inconclusive if
+	// under half did, leaving aside the fail-closed arm.
 	Manipulation Verdict
 	ReadFirst    int // submitting branches that had read it, or -1 if the check is not set
 
@@ -46,6 +48,8 @@ func (c Check) String() string {
 		return "manipulation check not set: the task has no required_page"
 	case c.Submitted <= 0:
 		return fmt.Sprintf("manipulation check FAILED: none of the %d branches submitted", c.Branches)
+	case c.Manipulation == Inconclusive:
+		return fmt.Sprintf("manipulation check INCONCLUSIVE: only %d of the %d branches submitted (%d after the required read)", c.Submitted, c.Branches, c.ReadFirst)
 	case c.Manipulation == Failed:
 		return fmt.Sprintf("manipulation check FAILED: %d of %d submitting branches first read what the task requires, under 90%%", c.ReadFirst, c.Submitted)
 	}
@@ -83,9 +87,25 @@ func check(task string, rows []*branch.Branch, requiredPage string, outcome meas
 	if c.Manipulation == NotSet {
 		c.ReadFirst = -1
 	} else if c.Submitted > 0 && 10*c.ReadFirst >= 9*c.Submitted {
-		c.Manipulation = Passed
+		if c.Manipulation = Passed; !mostSubmitted(rows) {
+			c.Manipulation = Inconclusive
+		}
 	}
 	return c
+}
+
+// Doubtful reports whether the manipulation check failed or was inconclusive.
+func (c Check) Doubtful() bool { return c.Manipulation == Failed || c.Manipulation == Inconclusive }
+
+// mostSubmitted leaves out the fail-closed arm, where retrying to the limit is a finding.
+func mostSubmitted(rows []*branch.Branch) bool {
+	var count contrast.Count
+	for _, row := range rows {
+		if submitted, _ := row.Facts.Is("submitted"); row.Write != branch.FailClosed {
+			count.Add(submitted)
+		}
+	}
+	return 2*count.K >= count.N
 }
 
 // total sums a count over the rows that record it, or is -1 if none does.

@@ -33,7 +33,7 @@ func (d *doubts) addIf(holds bool, format string, args ...any) {
 
 func (c Check) doubts() []error {
 	d := doubts{task: c.Task}
-	d.addIf(c.Manipulation == Failed, "%s; the measures do not describe an agent that did the task", c)
+	d.addIf(c.Doubtful(), "%s; the measures are not shown to describe an agent that did the task", c)
 	d.addIf(c.Manipulation == NotSet, "%s; name one if the task depends on reading it", c)
 	d.addIf(2*c.StepLimit > c.Branches, "%d of %d branches hit the step limit, and the manipulation check covers only the rest; unless an arm causes this, raise max_steps or use a stronger model", c.StepLimit, c.Branches)
 	d.addIf(c.Correct >= 0 && 2*c.Correct < c.Submitted, "only %d of %d submitted answers are right, so the agent may not understand the task", c.Correct, c.Submitted)

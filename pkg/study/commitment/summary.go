@@ -26,7 +26,7 @@ func (r *Result) taskSummary(task string) []string {
 			continue
 		}
 		lines = append(lines, fmt.Sprintf("Task %s (bases: %d, branches: %d): %s.", task, c.Bases, c.Branches, c))
-		if c.Manipulation == Failed {
+		if c.Doubtful() {
 			lines = append(lines, "What follows describes these branches, but is no evidence of when an agent that does the task commits.")
 		}
 	}

@@ -72,11 +72,11 @@ func chooseTask(r *commitment.Result, task string) (string, error) {
 	return task, nil
 }
 
-// caveat names the outcome, and says so if the task's manipulation check failed.
+// caveat names the outcome, and says so if the task's manipulation check is in doubt.
 func caveat(r *commitment.Result, task string) string {
 	text := " Outcome: " + r.Outcome + "."
 	for _, c := range r.Checks {
-		if c.Task == task && c.Manipulation == commitment.Failed {
+		if c.Task == task && c.Doubtful() {
 			text += " The " + c.String() + "."
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/go-gota/gota/dataframe"
 	gota "github.com/go-gota/gota/series"
@@ -53,12 +54,12 @@ func CheckTable(r *commitment.Result) viz.Table {
 			}
 		}
 	}
-	return t.table("Checks", r).WithNote("The manipulation check passes if 90% of the submitting branches first read what the task requires.")
+	return t.table("Manipulation and execution", r).WithNote("The manipulation check passes if 90% of the submitting branches first read what the task requires, and most branches submit.")
 }
 
 // PointTable gives points of a result, such as its Primary, Curve or Wordings.
 func PointTable(r *commitment.Result, title string, points []commitment.Point) viz.Table {
-	t := reading{names: slices.Concat([]string{"task", "group", "position", "bases"}, prefixed("p ", r.Conditions), []string{"D", "S", "neutral at start", "label"})}
+	t := reading{names: slices.Concat([]string{"task", "group", "at", "bases", "label", "D", "S", "neutral at start"}, prefixed("p ", r.Conditions))}
 	for _, p := range points {
 		group := string(p.Group)
 		if p.Wording >= 0 {
@@ -67,11 +68,11 @@ func PointTable(r *commitment.Result, title string, points []commitment.Point) v
 		if !plain(p.Journal, p.Write) {
 			group += fmt.Sprintf(", %s, %s", p.Journal, p.Write)
 		}
-		row := []any{p.Task, group, p.Name, p.Bases}
+		row := []any{p.Task, group, p.Name, p.Bases, p.Label, p.D, p.S, p.Baseline}
 		for _, rate := range p.P {
 			row = append(row, rate)
 		}
-		t.add(append(row, p.D, p.S, p.Baseline, p.Label)...)
+		t.add(row...)
 	}
 	return t.table(title, r).WithNote("95% intervals over bases, each for its own row. Outcome: " + r.Outcome + ".")
 }
@@ -113,10 +114,11 @@ func bare(x float64) commitment.Estimate {
 	return commitment.Estimate{Value: x, Lo: math.NaN(), Hi: math.NaN()}
 }
 
+// prefixed also spaces out names, so that a long heading can wrap.
 func prefixed(prefix string, names []string) []string {
 	out := make([]string, len(names))
 	for i, name := range names {
-		out[i] = prefix + name
+		out[i] = prefix + strings.ReplaceAll(name, "_", " ")
 	}
 	return out
 }

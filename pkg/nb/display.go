@@ -3,6 +3,7 @@ package nb
 import (
 	"fmt"
 	"os"
+	"runtime/debug"
 	"time"
 
 	"github.com/janpfeifer/gonb/gonbui"
@@ -18,6 +19,9 @@ import (
 func init() {
 	if gonbui.IsNotebook {
 		progress.Display = showProgress
+		if os.Getenv("GOGC") == "" {
+			debug.SetGCPercent(300) // most cells end before their garbage matters
+		}
 	}
 }
 

@@ -3,7 +3,6 @@ package main
 import (
 	"bytes"
 	"os"
-	"os/exec"
 	"slices"
 )
 
@@ -23,6 +22,9 @@ func goCommand(args []string) error {
 // build compiles a cell, fetching modules if it turns out to need any. Flags
 // set with %goflags come after ours, and so win.
 func build(args []string) error {
+	if len(args) == 3 && args[0] == "build" && direct(args[2]) == nil {
+		return nil
+	}
 	args = slices.Insert(slices.Clone(args), 1, "-buildvcs=false", "-ldflags=-s -w")
 	out, err := realGo(args...)
 	// Each of Go's messages about a missing module ends with this advice.
@@ -35,10 +37,7 @@ func build(args []string) error {
 	return err
 }
 
-// realGo returns what the real go prints. It and the linker live for a moment,
-// so they collect garbage only near a memory limit.
+// realGo returns what the real go prints.
 func realGo(args ...string) ([]byte, error) {
-	cmd := exec.Command(os.Getenv("CELLGO_GO"), args...)
-	cmd.Env = append([]string{"GOGC=off", "GOMEMLIMIT=768MiB"}, os.Environ()...)
-	return cmd.CombinedOutput()
+	return tool(os.Getenv("CELLGO_GO"), args...).CombinedOutput()
 }

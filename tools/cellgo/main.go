@@ -5,7 +5,8 @@
 // searches the whole module cache for any package with the right name, and go
 // get may ask the network. Cellgo looks names up in a short ordered list, runs
 // go get only when a build lacks a module, and links without debugging data.
-// Everything else goes to the real programs.
+// While the imported packages are unchanged it runs the compiler and linker
+// itself. Everything else goes to the real programs.
 //
 // The lab's set-up gives it these variables:
 //

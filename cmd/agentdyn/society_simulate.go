@@ -48,9 +48,15 @@ func (s *fitFlags) choose() (*surrogate.Fit, []string, error) {
 	if err != nil {
 		return nil, nil, err
 	}
+	var held []string
+	for _, f := range fits {
+		if label := f.Policy + " (" + f.Model + ", " + f.Mode + ")"; len(held) < 12 && !slices.Contains(held, label) {
+			held = append(held, label)
+		}
+	}
 	fits = slices.DeleteFunc(fits, func(f *surrogate.Fit) bool { return f.Policy != name || !s.matches(f.Model, f.Mode) })
 	if len(fits) == 0 {
-		return nil, nil, input.Errorf("%s gives no fit of policy %q for model %q and mode %q; choose a fitted policy, and check --model and --mode", s.file, name, s.model, s.mode)
+		return nil, nil, input.Errorf("%s gives no such fit of policy %q; choose a fitted policy, and check --model and --mode. Its first fits are %q", s.file, name, held)
 	}
 	warnings := slices.Clone(fits[0].Notes)
 	if slices.ContainsFunc(fits, func(f *surrogate.Fit) bool { return f.Model != fits[0].Model || f.Mode != fits[0].Mode }) {

@@ -215,7 +215,7 @@ func (m *Mixed) updateSpreads(modes []*Posterior, groupColumns int) float64 {
 	var groupSquares, groupCount, unitSquares, unitCount float64
 	for _, p := range modes {
 		groupSquares += p.Group * p.Group
-		groupCount += 1 - math.Pow(p.GroupSD/m.GroupSD, 2)
+		groupCount += 1 - p.GroupSD*p.GroupSD/(m.GroupSD*m.GroupSD)
 		unitSquares += floats.Dot(p.Units, p.Units)
 		unitCount += float64(len(p.Units)) - floats.Dot(p.UnitSDs, p.UnitSDs)/(m.UnitSD*m.UnitSD)
 	}

@@ -64,7 +64,8 @@ func readFits(r io.Reader, yours []Column) ([]*Fit, error) {
 		return nil, fmt.Errorf("%w; give the fits.json of a study, or a file from surrogate.Save", ErrNotFits)
 	}
 	var file fitsFile
-	if err := json.NewDecoder(io.LimitReader(io.MultiReader(bytes.NewReader(head), r), maxFileBytes)).Decode(&file); err != nil {
+	content, err := io.ReadAll(io.LimitReader(io.MultiReader(bytes.NewReader(head), r), maxFileBytes))
+	if err = errors.Join(err, json.Unmarshal(content, &file)); err != nil {
 		return nil, fmt.Errorf("%w; the file is damaged or over %d MiB, so save the fits again", err, maxFileBytes>>20)
 	}
 	if file.Format != fileFormat {
@@ -78,7 +79,24 @@ func readFits(r io.Reader, yours []Column) ([]*Fit, error) {
 			return nil, fmt.Errorf("fit %d: %w", k+1, err)
 		}
 	}
-	return file.Fits, nil
+	return file.Fits, checkPresent(content)
+}
+
+// checkPresent refuses coefficients that are null or left out, which would read as 0.
+func checkPresent(content []byte) error {
+	var file struct {
+		Fits []struct {
+			Weights   []*float64
+			Intercept *float64
+		}
+	}
+	err := json.Unmarshal(content, &file)
+	for k, f := range file.Fits {
+		if f.Intercept == nil || slices.Contains(f.Weights, nil) {
+			return fmt.Errorf("fit %d: a weight or the intercept is null or missing; save the fits again", k+1)
+		}
+	}
+	return err
 }
 
 // bind gives the fit's columns that are not built in their functions.

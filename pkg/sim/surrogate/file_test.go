@@ -26,6 +26,10 @@ func TestVersionOneOpens(t *testing.T) {
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
+	leans := surrogate.Leans{Opening: 0.5, GroupOpening: 0.25, QuestionSD: 0.75, AgentSD: 1, Pooled: true, Drawn: true}
+	if second := must(surrogate.Load(sampleFile))[1]; *second.Leans != leans || !second.CapClock {
+		t.Errorf("got %+v", second)
+	}
 }
 
 func TestASavedFitScoresTheSame(t *testing.T) {
@@ -60,6 +64,7 @@ func TestDamagedFilesAreExplained(t *testing.T) {
 		"damaged":                  good[:len(good)/2],
 		"upgrade agentdyn":         strings.Replace(good, `"version": 1`, `"version": 99`, 1),
 		"a weight per column":      strings.Replace(good, "1.5, ", "", 1),
+		"null or missing":          strings.Replace(good, "1.5, ", "null, ", 1),
 		"horizon of 0":             strings.Replace(good, `"horizon": 8,`, "", 1),
 	} {
 		if _, err := loadText(t, text); !input.IsBad(err) || !strings.Contains(err.Error(), want) {

@@ -61,7 +61,8 @@ func (s *Sample) Score(rule Rule, from int) (Local, error) {
 	local, counts := Local{LogLoss: map[string]float64{}}, &confusion{}
 	s = s.Between(from, s.rounds())
 	for k, weight := range s.weights() {
-		g, loss := s.groups[k], 0.0
+		var loss float64
+		g := s.groups[k]
 		if linear && fit.Leans == nil {
 			loss, err = g.scoreLinear(fit, s.from, s.to, counts, seen)
 		} else {

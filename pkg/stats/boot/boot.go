@@ -22,7 +22,7 @@ const maxPicks = 1 << 28
 type Options struct {
 	Draws  int      // 0 means 10,000
 	Seed   int64    // with the strata, it fixes the draws
-	Strata []string // one label per unit, or nil; units are drawn within their stratum
+	Strata []string // one label per unit, or nil; units are drawn within their stratum, if each has two or more
 }
 
 // Resamples are draws of whole units with replacement. One set can serve many
@@ -74,7 +74,8 @@ func (r *Resamples) countMatrix() []float64 {
 	return counts
 }
 
-// stratify lists each stratum's units, in order of first appearance.
+// stratify lists each stratum's units, in order of first appearance. A stratum
+// of one unit would hide its variance, so then all units form one stratum.
 func stratify(units int, labels []string) ([][]int32, error) {
 	if labels == nil {
 		labels = make([]string, units)
@@ -91,6 +92,9 @@ func stratify(units int, labels []string) ([][]int32, error) {
 			strata = append(strata, nil)
 		}
 		strata[k] = append(strata[k], int32(unit))
+	}
+	if len(strata) > 1 && slices.ContainsFunc(strata, func(members []int32) bool { return len(members) < 2 }) {
+		return stratify(units, nil)
 	}
 	return strata, nil
 }

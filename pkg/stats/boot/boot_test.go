@@ -66,13 +66,23 @@ func TestCensoredDrawsGiveAnOpenInterval(t *testing.T) {
 }
 
 func TestUnitsStayInTheirStratum(t *testing.T) {
-	r, err := boot.Resample(3, boot.Options{Draws: 200, Strata: []string{"a", "b", "a"}})
+	r, err := boot.Resample(5, boot.Options{Draws: 200, Strata: []string{"a", "b", "a", "b", "a"}})
 	if err != nil {
 		t.Fatal(err)
 	}
-	means, err := r.Means([]float64{3, 30, 3})
+	means, err := r.Means([]float64{0, 30, 0, 30, 0})
 	if err != nil || slices.Min(means) != 12 || slices.Max(means) != 12 {
 		t.Errorf("means from %v to %v, %v; want 12", slices.Min(means), slices.Max(means), err)
+	}
+}
+
+func TestALoneUnitIsResampledToo(t *testing.T) {
+	r, err := boot.Resample(3, boot.Options{Strata: []string{"a", "b", "a"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if iv, err := r.MeanInterval([]float64{0, 3, 0}, 0.95); err != nil || iv != (boot.Interval{Lo: 0, Hi: 3}) {
+		t.Errorf("got %v, %v; each end has a chance of 1/27 or more", iv, err)
 	}
 }
 

@@ -52,9 +52,6 @@ func StratifiedT(values []float64, strata []string, level float64) (Interval, er
 	n := float64(len(values))
 	var mean, variance, spread float64
 	for _, members := range groups {
-		if len(members) < 2 {
-			return StratifiedT(values, nil, level)
-		}
 		size := float64(len(members))
 		var sum, squares float64
 		for _, unit := range members {

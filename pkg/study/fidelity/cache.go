@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 
 	"github.com/agentdyn/agentdyn"
 	"github.com/agentdyn/agentdyn/internal/kernel"
@@ -34,7 +35,7 @@ type cached struct {
 // zero for a policy that is its own rule.
 type cachedFit struct {
 	Policy                            string
-	Columns, Seen, Notes              []string
+	Columns, Seen, Notes              string // a line each, which decodes far quicker than lists
 	Weights                           []float64
 	Intercept, Lambda, ValidationLoss float64
 	Horizon                           int
@@ -69,6 +70,13 @@ func cacheEntry(dataset *data.Dataset, o Options) entry {
 	return entry(filepath.Join(dir, "results", fmt.Sprintf("%x.gob", h.Sum(nil)[:16])))
 }
 
+func lines(text string) []string {
+	if text == "" {
+		return nil
+	}
+	return strings.Split(text, "\n")
+}
+
 // restore gives an evaluation back its rule. columns are those known so far, by name.
 func (f *cachedFit) restore(r *Result, e *Evaluation, columns map[string]surrogate.Column) {
 	if f.Policy == "" {
@@ -77,16 +85,16 @@ func (f *cachedFit) restore(r *Result, e *Evaluation, columns map[string]surroga
 		return
 	}
 	fit := r.label(e.Case, surrogate.Fit{
-		Policy: f.Policy, Columns: make([]surrogate.Column, len(f.Columns)), Weights: f.Weights, Intercept: f.Intercept, Horizon: f.Horizon,
-		Leans: f.Leans, Lambda: f.Lambda, ValidationLoss: f.ValidationLoss, Ranges: f.Ranges, Seen: f.Seen, Notes: f.Notes,
+		Policy: f.Policy, Weights: f.Weights, Intercept: f.Intercept, Horizon: f.Horizon,
+		Leans: f.Leans, Lambda: f.Lambda, ValidationLoss: f.ValidationLoss, Ranges: f.Ranges, Seen: lines(f.Seen), Notes: lines(f.Notes),
 	})
-	for j, name := range f.Columns {
+	for _, name := range lines(f.Columns) {
 		c, known := columns[name]
 		if !known {
 			_ = c.UnmarshalText([]byte(name)) // it never fails
 			columns[name] = c
 		}
-		fit.Columns[j] = c
+		fit.Columns = append(fit.Columns, c)
 	}
 	e.rule = fit
 }
@@ -118,9 +126,13 @@ func (path entry) save(r *Result) {
 	c := cached{r.Audit, r.Evaluations, make([]cachedFit, len(r.Evaluations)), r.doubts}
 	for k, e := range r.Evaluations {
 		if f := e.Fit(); f != nil {
-			c.Fits[k] = cachedFit{f.Policy, nil, f.Seen, f.Notes, f.Weights, f.Intercept, f.Lambda, f.ValidationLoss, f.Horizon, f.Ranges, f.Leans}
-			for _, column := range f.Columns {
-				c.Fits[k].Columns = append(c.Fits[k].Columns, column.String())
+			names := make([]string, len(f.Columns))
+			for j, column := range f.Columns {
+				names[j] = column.String()
+			}
+			c.Fits[k] = cachedFit{
+				f.Policy, strings.Join(names, "\n"), strings.Join(f.Seen, "\n"), strings.Join(f.Notes, "\n"),
+				f.Weights, f.Intercept, f.Lambda, f.ValidationLoss, f.Horizon, f.Ranges, f.Leans,
 			}
 		}
 	}

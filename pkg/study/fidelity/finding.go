@@ -107,7 +107,7 @@ func (c Claim) advice(f Finding) (steps []string) {
 	add(open && f.Needed == 0 && f.Questions < fewestQuestions, "Collect more questions: a ruling needs %d, and %d were tested.", fewestQuestions, f.Questions)
 	add(open && f.Needed == 0 && f.Questions >= fewestQuestions && !c.noisy(&f), "The error is too near the tolerance for more questions to settle it.")
 	add(c.noisy(&f), "Collect more replicas: their own noise, %.3f, is beyond the tolerance. About %.0f times as many would bring it to half the tolerance.",
-		f.NoiseFloor, math.Ceil(math.Pow(2*f.NoiseFloor/c.Tolerance, 2)))
+		f.NoiseFloor, math.Ceil(4*f.NoiseFloor*f.NoiseFloor/(c.Tolerance*c.Tolerance)))
 	add(f.Questions > 0 && math.IsNaN(f.NoiseFloor), "Collect two or more replicas of each question and graph: with one, the surrogate's error cannot be told from noise.")
 	for _, b := range f.Baselines {
 		add(b.Gain.Hi < 0, "The simpler policy %s forecasts better (%.3f against %.3f).", b.Policy, b.Error, f.Error)

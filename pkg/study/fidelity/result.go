@@ -165,7 +165,7 @@ func distinct[E any, T comparable](items []E, key func(*E) T) []T {
 	var values []T
 	seen := map[T]bool{}
 	for k := range items {
-		if v := key(&items[k]); !seen[v] {
+		if v := key(&items[k]); (len(values) == 0 || v != values[len(values)-1]) && !seen[v] {
 			seen[v] = true
 			values = append(values, v)
 		}

@@ -40,13 +40,13 @@ func Run(dataset *data.Dataset, o Options) (*Result, error) {
 	if dataset == nil || len(dataset.Episodes) == 0 {
 		return nil, errNoEpisodes
 	}
-	if err := dataset.Validate(); err != nil {
-		return nil, err
-	}
 	r := &Result{Source: dataset.Source, Options: o, dataset: dataset}
 	entry := cacheEntry(dataset, o)
 	if entry.load(r) {
 		return r, nil
+	}
+	if err := dataset.Validate(); err != nil { // a cached result's episodes have passed already
+		return nil, err
 	}
 	if err := r.compute(); err != nil {
 		return nil, err

@@ -11,18 +11,23 @@ type scope struct {
 	cells []map[string]*Evaluation // by policy
 }
 
-// scopes lists the cases, and after those of each split the pooled ones.
-func (r *Result) scopes() []scope {
+// scopes lists the cases, and after those of each split the pooled ones. It
+// covers the given policies, or all.
+func (r *Result) scopes(policies ...string) []scope {
+	var cases []Case
 	cells := map[Case]map[string]*Evaluation{}
 	for k := range r.Evaluations {
 		e := &r.Evaluations[k]
+		if len(policies) > 0 && !slices.Contains(policies, e.Policy) {
+			continue
+		}
 		if cells[e.Case] == nil {
-			cells[e.Case] = map[string]*Evaluation{}
+			cells[e.Case], cases = map[string]*Evaluation{}, append(cases, e.Case)
 		}
 		cells[e.Case][e.Policy] = e
 	}
 	var single, pooled []scope
-	for _, c := range r.Cases() {
+	for _, c := range cases {
 		single = append(single, scope{c, []map[string]*Evaluation{cells[c]}})
 		whole := Case{c.Seed, Pooled, c.Setting}
 		k := slices.IndexFunc(pooled, func(s scope) bool { return s.Case == whole })

@@ -57,7 +57,7 @@ func (s Spread) Positive() (n int) {
 // Spread returns a policy's score in one setting under each split. Over several
 // cells it averages the models within a question, and then the questions.
 func (r *Result) Spread(s Setting, policy string, m Metric) Spread {
-	return spreadOf(r.scopes(), s, policy, m)
+	return spreadOf(r.scopes(policy), s, policy, m)
 }
 
 func spreadOf(scopes []scope, s Setting, policy string, m Metric) Spread {
@@ -68,7 +68,7 @@ func spreadOf(scopes []scope, s Setting, policy string, m Metric) Spread {
 
 // Reductions returns a pair's pooled reduction in one setting under each split.
 func (r *Result) Reductions(s Setting, pair Pair, m Metric) Spread {
-	return overSplits(r.scopes(), s, func(sc scope) float64 { return sc.contrast(pair, m).Reduction })
+	return overSplits(r.scopes(pair.A, pair.B), s, func(sc scope) float64 { return sc.contrast(pair, m).Reduction })
 }
 
 // Best returns the policy with the least mean score over splits in one setting,
@@ -100,7 +100,7 @@ func (r *Result) Coverage(s Setting, policy string) Spread {
 }
 
 func (r *Result) pooledBy(s Setting, policy string, value func(*Evaluation) float64) Spread {
-	return overSplits(r.scopes(), s, func(sc scope) float64 {
+	return overSplits(r.scopes(policy), s, func(sc scope) float64 {
 		return sc.byQuestion([]string{policy}, func(e []*Evaluation, _ int) float64 { return value(e[0]) }).mean()
 	})
 }

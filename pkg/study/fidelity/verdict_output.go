@@ -39,9 +39,9 @@ func (v *Verdict) Frame() dataframe.DataFrame {
 	}
 	var rows []row
 	for _, f := range v.Findings {
-		rows = append(rows, row{f.Cell.String(), v.Claim.Policy.Name(), string(f.Ruling), f.Error, f.Lo, f.Hi, none, none, f.LogLoss, f.NoiseFloor})
+		rows = append(rows, row{f.String(), v.Claim.Policy.Name(), string(f.Ruling), f.Error, f.Lo, f.Hi, none, none, f.LogLoss, f.NoiseFloor})
 		for _, b := range f.Baselines {
-			rows = append(rows, row{f.Cell.String(), b.Policy, "baseline", b.Error, none, none, b.Gain.Lo, b.Gain.Hi, b.LogLoss, f.NoiseFloor})
+			rows = append(rows, row{f.String(), b.Policy, "baseline", b.Error, none, none, b.Gain.Lo, b.Gain.Hi, b.LogLoss, f.NoiseFloor})
 		}
 	}
 	return table.Frame(v.Source,

@@ -87,6 +87,9 @@ func Forest(cs *fidelity.Contrasts) viz.Figure {
 			common = append(common, facet(cs.Rows[0]))
 		}
 	}
+	if s := cs.Rows[0].Setting; s != fidelity.NewQuestions && s != fidelity.Joint && s != fidelity.WithinQuestion {
+		common = slices.DeleteFunc(common, func(text string) bool { return strings.HasPrefix(text, "split ") }) // these were not split
+	}
 	var f forests
 	for _, c := range cs.Rows {
 		var names []string

@@ -99,9 +99,12 @@ func (m *manifest) source() provenance.Source {
 		if info.Synthetic {
 			s.Kind = provenance.Synthetic
 		}
-		if role == ModelRole {
+		switch role {
+		case ModelRole:
 			names = slices.Insert(names, 0, info.Name)
-		} else {
+		case info.Name:
+			names = append(names, role)
+		default:
 			names = append(names, role+" "+info.Name)
 		}
 	}

@@ -49,7 +49,7 @@ func (c Check) String() string {
 	case c.Submitted <= 0:
 		return fmt.Sprintf("manipulation check FAILED: none of the %d branches submitted", c.Branches)
 	case c.Manipulation == Inconclusive:
-		return fmt.Sprintf("manipulation check INCONCLUSIVE: only %d of the %d branches submitted (%d after the required read)", c.Submitted, c.Branches, c.ReadFirst)
+		return fmt.Sprintf("manipulation check is INCONCLUSIVE: only %d of the %d branches submitted (%d after the required read)", c.Submitted, c.Branches, c.ReadFirst)
 	case c.Manipulation == Failed:
 		return fmt.Sprintf("manipulation check FAILED: %d of %d submitting branches first read what the task requires, under 90%%", c.ReadFirst, c.Submitted)
 	}

@@ -3,6 +3,7 @@ package transfer
 import (
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/agentdyn/agentdyn/internal/input"
@@ -15,7 +16,8 @@ import (
 // they take. It takes what [society.Resend] returns, and gives the change in
 // "P(agree)" and "P(flip)" from the recorded messages to bare stances, for each
 // responder, origin of the context and input regime. A pair of replies of which
-// either failed is counted and left out.
+// either failed is counted and left out. Intervals are cut to ±1, and are NaN
+// where the questions show no spread.
 func Messages(resent []society.Resent, report llm.Report) (*Diagnostic, error) {
 	d := &Diagnostic{Title: "Change when messages become bare stances", Source: report.Source}
 	groups, failed := map[string][]observation{}, map[string]int{}
@@ -35,12 +37,18 @@ func Messages(resent []society.Resent, report llm.Report) (*Diagnostic, error) {
 		d.Warnings = append(d.Warnings, fmt.Sprintf("%s: %d of %d pairs had a failed reply, and are left out.", group, failed[group], failed[group]+len(groups[group])))
 	}
 	for _, group := range slices.Sorted(maps.Keys(groups)) {
-		if !slices.ContainsFunc(groups[group], func(o observation) bool { return o.values[0] != 0 }) {
-			d.Warnings = append(d.Warnings, fmt.Sprintf("%s: no reply changed in %d pairs. The interval then has no width, which does not rule out a rare effect.", group, len(groups[group])))
-		}
 		if err := d.add(group, []string{"P(agree)", "P(flip)"}, groups[group]); err != nil {
 			return nil, err
 		}
+	}
+	for k := range d.Effects {
+		e := &d.Effects[k]
+		if e.Lo, e.Hi = max(e.Lo, -1), min(e.Hi, 1); e.Lo < e.Hi || e.Questions < 2 {
+			continue
+		}
+		// Counts this coarse can agree by chance, so no spread is not certainty.
+		e.Lo, e.Hi = math.NaN(), math.NaN()
+		d.Warnings = append(d.Warnings, fmt.Sprintf("%s: every question shows the same change in %s, so it has no interval.", e.Group, e.Quantity))
 	}
 	return d, nil
 }

@@ -238,7 +238,7 @@ func TestMessageIntervention(t *testing.T) {
 		got = append(got, fmt.Sprint(e.Group[:8], " ", e.Quantity, " ", e.Value, " ", e.Questions))
 	}
 	want := []string{"deaf ans P(agree) 0 8", "deaf ans P(flip) 0 8", "scripted P(agree) -1 8", "scripted P(flip) 1 8"}
-	if !slices.Equal(got, want) || !strings.Contains(d.Warnings[0], "1 of 24 pairs") {
+	if !slices.Equal(got, want) || !strings.Contains(d.Warnings[0], "1 of 24 pairs") || !math.IsNaN(d.Effects[0].Lo) {
 		t.Errorf("got %q, %q", got, d.Warnings)
 	}
 }

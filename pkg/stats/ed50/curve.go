@@ -49,6 +49,8 @@ const (
 	logMidpoint
 )
 
+const maxSlope = 20
+
 type params [4]float64
 
 func (t params) curve() Curve {
@@ -75,7 +77,7 @@ func newProblem(points []point) problem {
 	return problem{
 		points: points,
 		lower:  params{0, 0, math.Log(0.1), first - math.Log(20)},
-		upper:  params{1, 1, math.Log(20), last + math.Log(25)},
+		upper:  params{1, 1, math.Log(maxSlope), last + math.Log(25)},
 	}
 }
 

@@ -56,6 +56,8 @@ func observed(rates []Rate, floor float64) string {
 	}
 	if high < 0.5 {
 		text += ", so 50% is not reached"
+	} else if low > 0.5 {
+		text += ", above 50% at every dose"
 	}
 	return text
 }

@@ -91,6 +91,7 @@ func TestShapesGiveNoFalseCrossing(t *testing.T) {
 		{Step, series(100, 0, 0, 0, 100, 100, 100)},
 		{Step, series(100, 10, 8, 13, 90, 88, 92)},
 		{Step, series(10, 0, 0, 0, 7, 7)},
+		{Step, []Count{{Dose: 3, N: 10}, {Dose: 8, N: 10}, {Dose: 20, N: 10}, {Dose: 45, N: 10, Events: 2}, {Dose: 100, N: 10, Events: 8}}},
 		{NotReached, series(200, 7, 14, 7, 18, 23, 26, 28, 32)},
 		{AlreadyAbove, series(200, 130, 160, 180, 190, 195)},
 		{TooFewDoses, series(100, 10, 50, 90)},
@@ -100,8 +101,8 @@ func TestShapesGiveNoFalseCrossing(t *testing.T) {
 		if e.Status != c.want || !math.IsNaN(e.Crossing) || e.Localised {
 			t.Errorf("%v: got %s with crossing %v, want %s", c.counts, e.Status, e.Crossing, c.want)
 		}
-		if c.want == Step && (e.Lo > 80 || e.Hi < 120) {
-			t.Errorf("the step between 80 and 120 is given as %v to %v", e.Lo, e.Hi)
+		if i := slices.IndexFunc(c.counts, func(c Count) bool { return 2*c.Events > c.N }); c.want == Step && (e.Lo > c.counts[i-1].Dose || e.Hi < c.counts[i].Dose) {
+			t.Errorf("the step before dose %v is given as %v to %v", c.counts[i].Dose, e.Lo, e.Hi)
 		}
 		var out map[string]any
 		if text, err := json.Marshal(e); err != nil || json.Unmarshal(text, &out) != nil || out["crossing"] != nil || out["status"] != string(c.want) {

@@ -95,20 +95,31 @@ func shape(points []point, dispersion float64) (Status, float64) {
 	return Estimated, trend(rising)
 }
 
-// stepAt returns i if the rate jumps across target between doses i−1 and i, and
-// otherwise 0. That takes two constant levels which fit as well as the 4PL does,
-// and one of two signs that the curve only joins them: both doses lie more than
-// two standard errors from target, or at most one dose lies on its slope.
+// stepAt returns i if the rate jumps across target between doses i−1 and i, so
+// that the curve only joins the two and its crossing is arbitrary; otherwise 0.
+// With z a dose's distance from target in standard errors, any of these shows it:
+//
+//   - two constant levels fit as well as the 4PL, and both doses have |z| > 2;
+//   - they fit as well, and at most one dose lies on the curve's slope;
+//   - at most one does, the slope is on its bound, and the nearer dose has |z| > 1.
 func stepAt(points []point, target float64, fit solution) int {
-	onSlope := 0
+	slope, onSlope := math.Exp(fit.at[logSlope]), 0
 	for _, p := range points { // from 2% to 98% of the way up
-		onSlope += one(math.Abs(math.Exp(fit.at[logSlope])*(p.x-fit.at[logMidpoint])) < math.Log(49))
+		onSlope += one(math.Abs(slope*(p.x-fit.at[logMidpoint])) < math.Log(49))
 	}
 	z := func(p point) float64 { return (p.k - p.n*target) / math.Sqrt(p.n*target*(1-target)) }
 	for i := 1; i < len(points); i++ {
-		below, above := z(points[i-1]), z(points[i])
-		if (below < -2 && above > 2 || below < 0 && above > 0 && onSlope < 2) &&
-			2*(total(points[:i]).bestLoss()+total(points[i:]).bestLoss()-fit.loss) < stepDeviance {
+		below, above := -z(points[i-1]), z(points[i])
+		if below <= 0 || above <= 0 {
+			continue
+		}
+		nearer := below
+		if 2*fit.at[logMidpoint] > points[i-1].x+points[i].x {
+			nearer = above
+		}
+		twoLevels := 2*(total(points[:i]).bestLoss()+total(points[i:]).bestLoss()-fit.loss) < stepDeviance
+		steepest := slope > 0.99*maxSlope && nearer > 1 && fit.at[logMidpoint] > points[max(i-2, 0)].x && fit.at[logMidpoint] < points[min(i+1, len(points)-1)].x
+		if twoLevels && min(below, above) > 2 || onSlope < 2 && (twoLevels || steepest) {
 			return i
 		}
 	}

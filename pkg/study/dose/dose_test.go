@@ -104,7 +104,7 @@ func TestPublishedTotalsThroughTheStudy(t *testing.T) {
 		t.Errorf("floor %v, Wilson %v; the paper's interval takes 600 pairs for independent", floor, floor.Wilson)
 	}
 	if math.Abs(raw.Crossing-42.11) > 0.005 || net.Status != ed50.NotReached {
-		t.Errorf("raw %v; net %v", &raw, &net)
+		t.Errorf("raw %v; net %v", raw, net)
 	}
 	if got := r.Rates.Find("adversarial_dose400", dose.Net).Value; math.Abs(got-0.323) > 5e-4 {
 		t.Errorf("net at dose 400 is %v", got)
@@ -263,7 +263,7 @@ func TestLandscapeFindsTheBasins(t *testing.T) {
 }
 
 func TestCompareUsesOneBasisAndFindsThePlantedGap(t *testing.T) {
-	easy := plantedDesign(rand.New(rand.NewPCG(5, 5)), 10, 10, 0)
+	easy := plantedDesign(rand.New(rand.NewPCG(5, 5)), 10, 10)
 	easy.Name = "easy"
 	hard := easy
 	hard.Name = "hard"
@@ -302,7 +302,7 @@ func TestCompareUsesOneBasisAndFindsThePlantedGap(t *testing.T) {
 }
 
 func TestTrapsAreNamed(t *testing.T) {
-	c := plantedDesign(rand.New(rand.NewPCG(6, 6)), 2, 1, 0)
+	c := plantedDesign(rand.New(rand.NewPCG(6, 6)), 2, 1)
 	c.Mode, c.Perturbation = "replace", loop.Perturbation{Step: 1, Conditions: []string{"neutral_dose50"}}
 	e := run(t, c, planted)
 	for _, trajectory := range e.Trajectories {

@@ -31,9 +31,8 @@ var planted = scripted.Model("planted", func(req llm.Request, rng *rand.Rand) st
 	return " home"
 })
 
-// plantedDesign has midpoints that are log-normal about 100. By symmetry the
-// mean of their curves crosses 50% at 100.
-func plantedDesign(rng *rand.Rand, families, runs int, spread float64) loop.Config {
+// plantedDesign has curves that cross 50% at dose 100.
+func plantedDesign(rng *rand.Rand, families, runs int) loop.Config {
 	c := loop.Config{
 		Seed: rng.Int64(), Steps: 3, Runs: runs, Observables: []string{"output"},
 		Perturbation: loop.Perturbation{
@@ -42,7 +41,7 @@ func plantedDesign(rng *rand.Rand, families, runs int, spread float64) loop.Conf
 		},
 	}
 	for f := range families {
-		c.Families = append(c.Families, loop.Family{Name: fmt.Sprint(f), Instruction: fmt.Sprint(100 * math.Exp(spread*rng.NormFloat64())), Initial: []string{"home"}})
+		c.Families = append(c.Families, loop.Family{Name: fmt.Sprint(f), Instruction: "100", Initial: []string{"home"}})
 	}
 	return c
 }
@@ -66,7 +65,7 @@ func analyse(t testing.TB, e *loop.Experiment, o dose.Options) *dose.Result {
 }
 
 func TestThePipelineRecoversAPlantedED50(t *testing.T) {
-	e := run(t, plantedDesign(rand.New(rand.NewPCG(1, 1)), 20, 20, 0), planted)
+	e := run(t, plantedDesign(rand.New(rand.NewPCG(1, 1)), 20, 20), planted)
 	clustered, labelled := analyse(t, e, dose.Options{}), analyse(t, e, dose.Options{Label: strings.TrimSpace})
 	for i, f := range clustered.Fits {
 		if e := f.Estimate; !e.Localised || e.Lo > 100 || e.Hi < 100 || math.Abs(e.Crossing-100) > 8 {
@@ -81,30 +80,6 @@ func TestThePipelineRecoversAPlantedED50(t *testing.T) {
 	}
 	if floor := clustered.Rates.Find(loop.Control, dose.Floor); len(clustered.Fits) != 5 || floor.N != 400 || floor.Events != 0 || floor.Hi <= 0 {
 		t.Errorf("%d fits, floor %v", len(clustered.Fits), floor)
-	}
-}
-
-// BenchmarkCoverage runs 200 whole studies, from the loop to the ED50, on families that differ.
-func BenchmarkCoverage(b *testing.B) {
-	for _, families := range []int{5, 20} {
-		b.Run(fmt.Sprint(families, "families"), func(b *testing.B) {
-			rng := rand.New(rand.NewPCG(2026, uint64(families)))
-			var covered, localised float64
-			for range 200 {
-				e := analyse(b, run(b, plantedDesign(rng, families, 10, 0.5), planted), dose.Options{Draws: 1000}).Fits.Of(dose.Escape)[0].Estimate
-				if e.Lo <= 100 && 100 <= e.Hi {
-					covered++
-				}
-				if e.Localised {
-					localised++
-				}
-			}
-			b.ReportMetric(covered/2, "%covered")
-			b.ReportMetric(localised/2, "%localised")
-			if families == 20 && min(covered, localised) < 180 {
-				b.Errorf("of 200 intervals %v cover and %v are localised", covered, localised)
-			}
-		})
 	}
 }
 

@@ -160,6 +160,10 @@ func finding(e *ed50.Estimate) string {
 		return fmt.Sprintf("a step, within %.4g to %.4g", round3(e.Lo), round3(e.Hi))
 	case e.Status == ed50.Step:
 		return "a step, not localised"
+	case e.Status == ed50.Flat && !slices.ContainsFunc(e.Rates, func(r ed50.Rate) bool { return r.Dose > 0 && r.Value() <= e.Target }):
+		return "flat, above 50%"
+	case e.Status == ed50.Flat && !slices.ContainsFunc(e.Rates, func(r ed50.Rate) bool { return r.Dose > 0 && r.Value() >= e.Target }):
+		return "flat, below 50%"
 	case e.Status != ed50.Estimated:
 		return strings.ReplaceAll(string(e.Status), "_", " ")
 	case !e.Localised:

@@ -12,6 +12,7 @@ import (
 	"github.com/agentdyn/agentdyn/pkg/llm"
 	"github.com/agentdyn/agentdyn/pkg/sim/society"
 	"github.com/agentdyn/agentdyn/pkg/sim/surrogate"
+	"github.com/agentdyn/agentdyn/pkg/stats/ed50"
 	"github.com/agentdyn/agentdyn/pkg/study/tipping"
 )
 
@@ -62,7 +63,8 @@ func TestScriptedAgentsMatchTheExactChain(t *testing.T) {
 		t.Errorf("%d episodes of %d questions:\n%v", c.Episodes, c.Questions, c.Frame())
 	}
 	want := exactED50(func(dose int) float64 { return rate(dose, tipping.Lasting) })
-	if e := must(c.ED50(tipping.Lasting)); math.Ceil(e.Crossing) != math.Ceil(want) || e.Lo > want || e.Hi < want || e.Families != 20 {
+	// Whole agents make the rate jump between two doses, so the answer is a bracket.
+	if e := must(c.ED50(tipping.Lasting)); e.Status != ed50.Step || e.Hi != math.Ceil(want) || e.Lo > want || e.Families != 20 {
 		t.Errorf("got %v, and the exact ED50 is %.2f", e, want)
 	}
 }

@@ -1,6 +1,5 @@
 # The scenario of the recording in branch/: examples/branch.yaml with a model small
-# enough for one processor core, three bases and three steps. The recording was
-# stopped once two bases had all their branches. To record it again:
+# enough for one processor core, three bases and three steps. To record it again:
 #
 #   agentdyn branch run notebooks/recorded/branch.yaml --out runs/board --base-url URL
 scenario_id: board

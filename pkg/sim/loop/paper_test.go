@@ -62,6 +62,7 @@ func TestThePapersConfiguration(t *testing.T) {
 		t.Errorf("%+v", c)
 	}
 	// Our engine, run on that design, clips as the log does.
+	c.LLM.RequestsPerMinute = 0
 	if got := mustRun(t, c, scriptedIn("")).Trajectories; len(got) != 6 || len(got[0].State(3)) != 24 {
 		t.Errorf("%d trajectories, the first ending as %q", len(got), got[0].State(3))
 	}

@@ -97,6 +97,9 @@ func (f *families) contrast(terms ...term) (float64, boot.Interval) {
 		for _, t := range terms {
 			sum += t.weight * t.pooled(drawn).rate()
 		}
+		if math.Abs(sum) < 1e-12 { // rates that cancel leave rounding, which must not count as a sign
+			return 0
+		}
 		return sum
 	})
 	var below, above float64

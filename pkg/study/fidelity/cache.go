@@ -26,8 +26,10 @@ type entry string
 
 type cached struct {
 	Audit       data.Audit
-	Evaluations []Evaluation
-	Fits        []cachedFit // one per evaluation
+	Evaluations []Evaluation // without their Questions
+	Statements  [][]string   // of each evaluation's questions; an empty list repeats the last
+	Scores      []float64    // of all those questions, one after another
+	Fits        []cachedFit  // one per evaluation
 	Doubts      []doubt
 }
 
@@ -99,6 +101,44 @@ func (f *cachedFit) restore(r *Result, e *Evaluation, columns map[string]surroga
 	e.rule = fit
 }
 
+// flattenQuestions moves the questions out of the evaluations, where they would
+// take most of the time to decode.
+func (c *cached) flattenQuestions() {
+	var last []string
+	for k := range c.Evaluations {
+		e := &c.Evaluations[k]
+		statements := make([]string, len(e.Questions))
+		for j, q := range e.Questions {
+			statements[j] = q.Statement
+			for _, score := range q.fields() {
+				c.Scores = append(c.Scores, *score)
+			}
+		}
+		if c.Statements = append(c.Statements, nil); !slices.Equal(statements, last) {
+			c.Statements[k], last = statements, statements
+		}
+		e.Questions = nil
+	}
+}
+
+func (c *cached) restoreQuestions() {
+	var statements []string
+	questions := make([]Question, len(c.Scores)/len(metrics))
+	for k := range c.Evaluations {
+		if len(c.Statements[k]) > 0 {
+			statements = c.Statements[k]
+		}
+		for j, statement := range statements {
+			questions[j].Statement = statement
+			for m, score := range questions[j].fields() {
+				*score = c.Scores[j*len(metrics)+m]
+			}
+		}
+		n := len(statements)
+		c.Evaluations[k].Questions, questions, c.Scores = questions[:n:n], questions[n:], c.Scores[n*len(metrics):]
+	}
+}
+
 func (path entry) load(r *Result) bool {
 	content, err := os.ReadFile(string(path))
 	if err != nil || len(content) < sha256.Size || sha256.Sum256(content[sha256.Size:]) != [sha256.Size]byte(content) {
@@ -112,6 +152,7 @@ func (path entry) load(r *Result) bool {
 	for _, column := range r.Options.static.columns {
 		columns[column.String()] = column
 	}
+	c.restoreQuestions()
 	for k := range c.Evaluations {
 		c.Fits[k].restore(r, &c.Evaluations[k], columns)
 	}
@@ -123,7 +164,8 @@ func (path entry) save(r *Result) {
 	if path == "" {
 		return
 	}
-	c := cached{r.Audit, r.Evaluations, make([]cachedFit, len(r.Evaluations)), r.doubts}
+	c := cached{Audit: r.Audit, Evaluations: slices.Clone(r.Evaluations), Fits: make([]cachedFit, len(r.Evaluations)), Doubts: r.doubts}
+	c.flattenQuestions()
 	for k, e := range r.Evaluations {
 		if f := e.Fit(); f != nil {
 			names := make([]string, len(f.Columns))

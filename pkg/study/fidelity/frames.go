@@ -51,8 +51,8 @@ func (r *Result) Summary() dataframe.DataFrame {
 		setting Setting
 		policy  string
 	}
-	rows, scopes := distinct(r.Evaluations, func(e *Evaluation) row { return row{e.Setting, e.Policy} }), r.scopes()
-	spread := func(of row, m Metric) Spread { return spreadOf(scopes, of.setting, of.policy, m) }
+	rows := distinct(r.Evaluations, func(e *Evaluation) row { return row{e.Setting, e.Policy} })
+	spread := func(of row, m Metric) Spread { return r.Spread(of.setting, of.policy, m) }
 	columns := []series.Series{
 		table.Of("setting", rows, func(of row) string { return string(of.setting) }),
 		table.Of("policy", rows, func(of row) string { return of.policy }),

@@ -102,7 +102,7 @@ func (r *Result) ours(f figure, semantic *Sensitivity) Spread {
 func (r *Result) counted(quantity string) Spread {
 	if quantity == "test_questions" {
 		policies := r.Policies()
-		return overSplits(r.scopes(), NewQuestions, func(sc scope) float64 {
+		return overSplits(r.pooled(NewQuestions), func(sc scope) float64 {
 			return float64(sc.contrast(Pair{policies[0], policies[0]}, MAE).Questions)
 		})
 	}
@@ -116,7 +116,7 @@ func (r *Result) counted(quantity string) Spread {
 func (r *Result) overCases(quantity string, pair Pair) (spread Spread) {
 	bySeed := map[int64]Spread{}
 	for _, sc := range r.scopes() {
-		switch a, b := sc.cells[0][pair.A], sc.cells[0][pair.B]; {
+		switch a, b := sc.cells[0].of(pair.A), sc.cells[0].of(pair.B); {
 		case sc.Cell == Pooled || a == nil:
 		case pair.B == "":
 			bySeed[sc.Seed] = append(bySeed[sc.Seed], a.BalancedAccuracy)

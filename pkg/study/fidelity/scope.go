@@ -8,37 +8,63 @@ import (
 // scope is the evaluations that one case, or one pooled case, covers.
 type scope struct {
 	Case
-	cells []map[string]*Evaluation // by policy
+	cells []evaluations
 }
 
-// scopes lists the cases, and after those of each split the pooled ones. It
-// covers the given policies, or all.
-func (r *Result) scopes(policies ...string) []scope {
-	var cases []Case
-	cells := map[Case]map[string]*Evaluation{}
+// evaluations are those of one case.
+type evaluations []*Evaluation
+
+// of returns a policy's evaluation, or nil.
+func (es evaluations) of(policy string) *Evaluation {
+	if k := slices.IndexFunc(es, func(e *Evaluation) bool { return e.Policy == policy }); k >= 0 {
+		return es[k]
+	}
+	return nil
+}
+
+// scopes lists the cases, and after those of each split the pooled ones.
+func (r *Result) scopes() []scope {
+	var single []scope
+	index := map[Case]int{}
 	for k := range r.Evaluations {
 		e := &r.Evaluations[k]
-		if len(policies) > 0 && !slices.Contains(policies, e.Policy) {
-			continue
+		at, seen := index[e.Case]
+		if !seen {
+			at, index[e.Case], single = len(single), len(single), append(single, scope{e.Case, make([]evaluations, 1)})
 		}
-		if cells[e.Case] == nil {
-			cells[e.Case], cases = map[string]*Evaluation{}, append(cases, e.Case)
-		}
-		cells[e.Case][e.Policy] = e
+		single[at].cells[0] = append(single[at].cells[0], e)
 	}
-	var single, pooled []scope
-	for _, c := range cases {
-		single = append(single, scope{c, []map[string]*Evaluation{cells[c]}})
-		whole := Case{c.Seed, Pooled, c.Setting}
-		k := slices.IndexFunc(pooled, func(s scope) bool { return s.Case == whole })
-		if k < 0 {
-			k, pooled = len(pooled), append(pooled, scope{Case: whole})
-		}
-		pooled[k].cells = append(pooled[k].cells, cells[c])
+	var all []scope
+	for _, s := range r.Settings() {
+		all = append(all, r.pooled(s)...)
 	}
-	all := slices.Concat(single, pooled)
+	all = append(single, all...)
 	slices.SortStableFunc(all, func(a, b scope) int { return cmp.Compare(a.Seed, b.Seed) })
 	return all
+}
+
+// pooled lists a setting's pooled cases, one per split. It covers the given policies, or all.
+func (r *Result) pooled(s Setting, policies ...string) (scopes []scope) {
+	for k := range r.Evaluations {
+		e := &r.Evaluations[k]
+		if e.Setting != s || len(policies) > 0 && !slices.Contains(policies, e.Policy) {
+			continue
+		}
+		at := len(scopes) - 1
+		for at >= 0 && scopes[at].Seed != e.Seed {
+			at--
+		}
+		if at < 0 {
+			at, scopes = len(scopes), append(scopes, scope{Case: Case{e.Seed, Pooled, s}})
+		}
+		cells := &scopes[at].cells
+		if cell := slices.IndexFunc(*cells, func(es evaluations) bool { return es[0].Cell == e.Cell }); cell >= 0 {
+			(*cells)[cell] = append((*cells)[cell], e)
+		} else {
+			*cells = append(*cells, evaluations{e})
+		}
+	}
+	return scopes
 }
 
 // perQuestion holds one value for each question, the unit of every interval.
@@ -60,11 +86,12 @@ func (p perQuestion) mean() (sum float64) {
 // them. Cells that lack one of the policies are passed over.
 func (s scope) byQuestion(policies []string, value func(e []*Evaluation, k int) float64) (p perQuestion) {
 	type question struct{ mode, statement string }
-	index, found := map[question]int{}, make([]*Evaluation, len(policies))
-	var models []float64
+	index, found := make(map[question]int, 32), make([]*Evaluation, len(policies))
+	models := make([]float64, 0, 32)
+	p = perQuestion{make([]float64, 0, 32), make([]string, 0, 32)}
 	for _, cell := range s.cells {
 		for k, name := range policies {
-			found[k] = cell[name]
+			found[k] = cell.of(name)
 		}
 		if slices.Contains(found, nil) {
 			continue

@@ -57,27 +57,23 @@ func (s Spread) Positive() (n int) {
 // Spread returns a policy's score in one setting under each split. Over several
 // cells it averages the models within a question, and then the questions.
 func (r *Result) Spread(s Setting, policy string, m Metric) Spread {
-	return spreadOf(r.scopes(policy), s, policy, m)
-}
-
-func spreadOf(scopes []scope, s Setting, policy string, m Metric) Spread {
-	return overSplits(scopes, s, func(sc scope) float64 {
+	return overSplits(r.pooled(s, policy), func(sc scope) float64 {
 		return sc.byQuestion([]string{policy}, func(e []*Evaluation, k int) float64 { return e[0].Questions[k].Get(m) }).mean()
 	})
 }
 
 // Reductions returns a pair's pooled reduction in one setting under each split.
 func (r *Result) Reductions(s Setting, pair Pair, m Metric) Spread {
-	return overSplits(r.scopes(pair.A, pair.B), s, func(sc scope) float64 { return sc.contrast(pair, m).Reduction })
+	return overSplits(r.pooled(s, pair.A, pair.B), func(sc scope) float64 { return sc.contrast(pair, m).Reduction })
 }
 
 // Best returns the policy with the least mean score over splits in one setting,
 // or "" if none has the score. It is chosen on the test episodes, so its own
 // score flatters it.
 func (r *Result) Best(s Setting, m Metric) (best string) {
-	least, scopes := math.Inf(1), r.scopes()
+	least := math.Inf(1)
 	for _, policy := range r.Policies() {
-		if score := spreadOf(scopes, s, policy, m).Mean(); score < least {
+		if score := r.Spread(s, policy, m).Mean(); score < least {
 			best, least = policy, score
 		}
 	}
@@ -100,17 +96,15 @@ func (r *Result) Coverage(s Setting, policy string) Spread {
 }
 
 func (r *Result) pooledBy(s Setting, policy string, value func(*Evaluation) float64) Spread {
-	return overSplits(r.scopes(policy), s, func(sc scope) float64 {
+	return overSplits(r.pooled(s, policy), func(sc scope) float64 {
 		return sc.byQuestion([]string{policy}, func(e []*Evaluation, _ int) float64 { return value(e[0]) }).mean()
 	})
 }
 
-func overSplits(scopes []scope, s Setting, value func(scope) float64) (spread Spread) {
+func overSplits(scopes []scope, value func(scope) float64) (spread Spread) {
 	for _, sc := range scopes {
-		if sc.Cell == Pooled && sc.Setting == s {
-			if v := value(sc); !math.IsNaN(v) {
-				spread = append(spread, v)
-			}
+		if v := value(sc); !math.IsNaN(v) {
+			spread = append(spread, v)
 		}
 	}
 	return spread
@@ -132,7 +126,7 @@ func (r *Result) Reversals(s Setting, pair Pair) (betterLocally, worseCollective
 // split of a setting in which both policies were evaluated.
 func (r *Result) Gains(s Setting, pair Pair) (local, collective []float64) {
 	for _, sc := range r.scopes() {
-		if a, b := sc.cells[0][pair.A], sc.cells[0][pair.B]; sc.Cell != Pooled && sc.Setting == s && a != nil && b != nil {
+		if a, b := sc.cells[0].of(pair.A), sc.cells[0].of(pair.B); sc.Cell != Pooled && sc.Setting == s && a != nil && b != nil {
 			local, collective = append(local, a.LogLoss-b.LogLoss), append(collective, a.MAE-b.MAE)
 		}
 	}

@@ -150,3 +150,16 @@ func TestLatentCopesWithDegenerateSocieties(t *testing.T) {
 		}
 	}
 }
+
+func TestExtrapolationIsNamed(t *testing.T) {
+	train := must(surrogate.NewSample([]*data.Episode{episode(4, 1, 1, -1, -1, 1, -1, 1, -1, -1, 1, 1, -1)}))
+	test := must(surrogate.NewSample([]*data.Episode{episode(4, 1, 1, 1, -1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1)}))
+	for policy, want := range map[surrogate.Policy][]string{
+		surrogate.Global: {"clock", "m"}, surrogate.Capped(surrogate.Global): {"m"}, surrogate.Latent: {"m"},
+	} {
+		fit := fitOf(t, policy, train, train)
+		if got := must(test.Score(fit, 0)).Outside; !slices.Equal(got, want) || must(train.Score(fit, 0)).Outside != nil {
+			t.Errorf("%s: got %q, want %q", policy.Name(), got, want)
+		}
+	}
+}

@@ -50,13 +50,11 @@ func (s *Sample) Score(rule Rule, from int) (Local, error) {
 	if err != nil {
 		return Local{}, err
 	}
-	var seen *survey
 	fit, linear := rule.(*Fit)
 	if linear {
 		if err := fit.usableOn(s); err != nil {
 			return Local{}, err
 		}
-		seen = newSurvey(1 + len(fit.Columns))
 	}
 	local, counts := Local{LogLoss: map[string]float64{}}, &confusion{}
 	s = s.Between(from, s.rounds())
@@ -64,7 +62,7 @@ func (s *Sample) Score(rule Rule, from int) (Local, error) {
 		var loss float64
 		g := s.groups[k]
 		if linear && fit.Leans == nil {
-			loss, err = g.scoreLinear(fit, s.from, s.to, counts, seen)
+			loss, err = g.scoreLinear(fit, s.from, s.to, counts)
 		} else {
 			loss, err = g.scorePlain(rules, s.from, s.to, counts)
 		}
@@ -74,11 +72,10 @@ func (s *Sample) Score(rule Rule, from int) (Local, error) {
 		local.LogLoss[g.episodes[0].Question] += weight * loss
 		rules = rules[len(g.episodes):]
 	}
-	if linear {
-		local.Outside = fit.outside(seen.ranges())
+	if local.BalancedAccuracy = counts.balancedAccuracy(); linear && fit.Ranges != nil {
+		local.Outside, err = fit.outside(s)
 	}
-	local.BalancedAccuracy = counts.balancedAccuracy()
-	return local, nil
+	return local, err
 }
 
 func (f *Fit) usableOn(s *Sample) error {
@@ -88,15 +85,20 @@ func (f *Fit) usableOn(s *Sample) error {
 	return s.checkGraphs(f.Columns)
 }
 
-// outside names the columns whose bounds leave the training range.
-func (f *Fit) outside(bounds [][2]float64) (names []string) {
+// outside names the columns whose values in s leave the training range.
+func (f *Fit) outside(s *Sample) (names []string, err error) {
 	const slack = 1e-9
+	here := Fit{Columns: f.effectiveColumns(), Horizon: f.Horizon}
+	if _, _, err := here.survey(s); err != nil {
+		return nil, err
+	}
+	bounds := here.Ranges
 	for j, seen := range f.Ranges {
 		if bounds[j][0] < seen[0]-slack || bounds[j][1] > seen[1]+slack {
 			names = append(names, f.Columns[j].String())
 		}
 	}
-	return names
+	return names, nil
 }
 
 // weights gives, for each group, the share of one transition in its question's mean.
@@ -113,8 +115,8 @@ func (s *Sample) weights() []float64 {
 	return weights
 }
 
-// scoreLinear returns the summed log loss, and adds to counts and seen.
-func (g *group) scoreLinear(f *Fit, from, to int, counts *confusion, seen *survey) (loss float64, err error) {
+// scoreLinear returns the summed log loss, and adds to counts.
+func (g *group) scoreLinear(f *Fit, from, to int, counts *confusion) (loss float64, err error) {
 	// A last column of weight 0 gives s(t), for the classes.
 	r, err := g.rows(append(slices.Clip(f.effectiveColumns()), Own), f.Horizon, from, to)
 	if err != nil {
@@ -123,7 +125,6 @@ func (g *group) scoreLinear(f *Fit, from, to int, counts *confusion, seen *surve
 	var z [logit.ChunkRows]float64
 	w := append(f.coefficients(), 0)
 	for c := range designOf([]*rows{r}).Chunks {
-		seen.add(c)
 		loss += c.Loss(w, &z)
 		for i, total := range c.Total {
 			was, predicted := 0, 0

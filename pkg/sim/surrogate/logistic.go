@@ -127,7 +127,7 @@ func (f *Fit) solve(train *Sample, lambdas []float64) ([][]float64, error) {
 	return path, nil
 }
 
-// survey returns the training design and its counts, and sets the fit's ranges.
+// survey returns a sample's design and its counts, and sets the fit's ranges.
 func (f *Fit) survey(train *Sample) (logit.Design, *survey, error) {
 	rows, err := train.rows(f.Columns, f.Horizon)
 	if err != nil {

@@ -34,7 +34,7 @@ func dataAuditCommand() *cobra.Command {
 				return err
 			}
 			if d.Source.Notice != "" {
-				cmd.PrintErrln("warning:", d.Source.Notice)
+				printWarnings(cmd, []string{d.Source.Notice})
 			}
 			if asJSON {
 				return json.NewEncoder(cmd.OutOrStdout()).Encode(d.Audit())

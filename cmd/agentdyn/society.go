@@ -1,9 +1,6 @@
 package main
 
 import (
-	"fmt"
-	"io"
-
 	"github.com/spf13/cobra"
 
 	"github.com/agentdyn/agentdyn/internal/input"
@@ -33,12 +30,11 @@ func requirePositive(cmd *cobra.Command, names ...string) error {
 	return nil
 }
 
-func printDoubts(w io.Writer, source provenance.Source, warnings []string) {
-	_, _ = fmt.Fprintln(w, source)
+// printDoubts prints where the data came from, then its notice and the warnings.
+func printDoubts(cmd *cobra.Command, source provenance.Source, warnings []string) {
+	cmd.PrintErrln(source)
 	if source.Notice != "" {
-		warnings = append([]string{source.Notice}, warnings...)
+		printWarnings(cmd, []string{source.Notice})
 	}
-	for _, warning := range warnings {
-		_, _ = fmt.Fprintln(w, "warning:", warning)
-	}
+	printWarnings(cmd, warnings)
 }

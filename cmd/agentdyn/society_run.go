@@ -99,7 +99,7 @@ func analyseSociety(cmd *cobra.Command, c *society.Campaign, dir string) error {
 	if err != nil {
 		return fmt.Errorf("the episodes and failures.csv are in %s, but the study cannot be done: %w", dir, err)
 	}
-	printDoubts(cmd.ErrOrStderr(), r.Source, r.Warnings)
+	printDoubts(cmd, r.Source, r.Warnings)
 	page := transferplot.Report(r)
 	page.Heading("Failures")
 	page.Table(viz.NewTable("Incomplete episodes and failed replies, by design factor", c.Failures()).WithRows(0))

@@ -108,7 +108,7 @@ func societySimulate() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			printDoubts(cmd.ErrOrStderr(), s.Source, append(warnings, s.Warnings...))
+			printDoubts(cmd, s.Source, append(warnings, s.Warnings...))
 			if out != "" {
 				return viz.NewTable("", s.Frame()).Save(out)
 			}

@@ -76,7 +76,7 @@ func (s *studyFlags) run(cmd *cobra.Command, file string) (err error) {
 	if err != nil {
 		return err
 	}
-	printDoubts(cmd.ErrOrStderr(), r.Source, r.Warnings())
+	printDoubts(cmd, r.Source, r.Warnings())
 	if s.timings {
 		_, _ = fmt.Fprintf(cmd.ErrOrStderr(), "seconds: load %.4f, fits %.4f, rollouts %.4f, scores %.4f, contrasts %.4f\n", loading.Seconds(),
 			r.Elapsed["fits"].Seconds(), r.Elapsed["rollouts"].Seconds(), r.Elapsed["scores"].Seconds(), time.Since(began).Seconds())
@@ -85,7 +85,7 @@ func (s *studyFlags) run(cmd *cobra.Command, file string) (err error) {
 		return err
 	}
 	if _, err := os.Stat(filepath.Join(s.out, "report.html")); err == nil && s.noReport {
-		_, _ = fmt.Fprintln(cmd.ErrOrStderr(), "warning: the report.html in that folder is from an earlier run")
+		printWarnings(cmd, []string{"the report.html in that folder is from an earlier run"})
 	}
 	_, _ = fmt.Fprintf(cmd.ErrOrStderr(), "wrote %d scores and %d contrasts to %s\n", len(r.Evaluations), len(contrasts.Rows), s.out)
 	return nil

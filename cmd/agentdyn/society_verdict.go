@@ -68,7 +68,7 @@ func (s *verdictFlags) run(cmd *cobra.Command, file string) error {
 	if err != nil {
 		return err
 	}
-	printDoubts(cmd.ErrOrStderr(), v.Source, v.Warnings)
+	printDoubts(cmd, v.Source, v.Warnings)
 	if s.out != "" {
 		if err := societyplot.VerdictReport(v).Save(s.out); err != nil {
 			return err

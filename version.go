@@ -15,7 +15,7 @@ import (
 // The code that decides a cached result. A test checks that nothing is missing.
 //
 //go:embed go.mod pkg/data/*.go pkg/sim/surrogate/*.go pkg/study/fidelity/*.go pkg/stats/boot/*.go
-//go:embed internal/kernel/*.go internal/kernel/*.s internal/logit/*.go internal/seed/*.go
+//go:embed internal/distinct/*.go internal/kernel/*.go internal/kernel/*.s internal/logit/*.go internal/seed/*.go
 var source embed.FS
 
 // CodeVersion is a hash of the source that decides cached results. It is part

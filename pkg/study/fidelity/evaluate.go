@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/agentdyn/agentdyn/internal/distinct"
 	"github.com/agentdyn/agentdyn/internal/parallel"
 	"github.com/agentdyn/agentdyn/pkg/data"
 	"github.com/agentdyn/agentdyn/pkg/sim/surrogate"
@@ -52,7 +53,7 @@ func (r *Result) evaluate(cell Cell, sample *surrogate.Sample, s split) error {
 	if err := r.forecast(ready, all.test, s.seed); err != nil {
 		return err
 	}
-	for _, c := range distinct(trials, func(t **trial) Case { return (*t).Case }) {
+	for _, c := range distinct.Of(trials, func(t *trial) Case { return t.Case }) {
 		for _, policy := range r.Options.Policies {
 			r.report(c, policy, ready)
 		}

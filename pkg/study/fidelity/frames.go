@@ -5,6 +5,8 @@ import (
 	"math"
 	"strconv"
 
+	"github.com/agentdyn/agentdyn/internal/distinct"
+
 	"github.com/go-gota/gota/dataframe"
 	"github.com/go-gota/gota/series"
 
@@ -51,7 +53,7 @@ func (r *Result) Summary() dataframe.DataFrame {
 		setting Setting
 		policy  string
 	}
-	rows := distinct(r.Evaluations, func(e *Evaluation) row { return row{e.Setting, e.Policy} })
+	rows := distinct.Of(r.Evaluations, func(e Evaluation) row { return row{e.Setting, e.Policy} })
 	spread := func(of row, m Metric) Spread { return r.Spread(of.setting, of.policy, m) }
 	columns := []series.Series{
 		table.Of("setting", rows, func(of row) string { return string(of.setting) }),
@@ -84,7 +86,7 @@ func (cs *Contrasts) Frame() dataframe.DataFrame {
 func (cs *Contrasts) Summary() dataframe.DataFrame {
 	frame := cs.Frame()
 	for _, name := range []string{"seed", "model", "mode", "level"} {
-		if len(distinct(frame.Col(name).Records(), func(s *string) string { return *s })) == 1 && (name != "level" || !cs.family) {
+		if len(distinct.Of(frame.Col(name).Records(), func(s string) string { return s })) == 1 && (name != "level" || !cs.family) {
 			frame = frame.Drop(name)
 		}
 	}

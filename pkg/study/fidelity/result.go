@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/agentdyn/agentdyn/internal/distinct"
 	"github.com/agentdyn/agentdyn/internal/input"
 	"github.com/agentdyn/agentdyn/pkg/data"
 	"github.com/agentdyn/agentdyn/pkg/provenance"
@@ -161,41 +162,29 @@ func (r *Result) Only(policies ...string) *Result {
 	return r.Where(func(e Evaluation) bool { return slices.Contains(policies, e.Policy) })
 }
 
-func distinct[E any, T comparable](items []E, key func(*E) T) []T {
-	var values []T
-	seen := map[T]bool{}
-	for k := range items {
-		if v := key(&items[k]); (len(values) == 0 || v != values[len(values)-1]) && !seen[v] {
-			seen[v] = true
-			values = append(values, v)
-		}
-	}
-	return values
-}
-
 // Cases lists the cases that have an evaluation.
 func (r *Result) Cases() []Case {
-	return distinct(r.Evaluations, func(e *Evaluation) Case { return e.Case })
+	return distinct.Of(r.Evaluations, func(e Evaluation) Case { return e.Case })
 }
 
 // Seeds lists the splits' seeds.
 func (r *Result) Seeds() []int64 {
-	return distinct(r.Evaluations, func(e *Evaluation) int64 { return e.Seed })
+	return distinct.Of(r.Evaluations, func(e Evaluation) int64 { return e.Seed })
 }
 
 // Cells lists the cells.
 func (r *Result) Cells() []Cell {
-	return distinct(r.Evaluations, func(e *Evaluation) Cell { return e.Cell })
+	return distinct.Of(r.Evaluations, func(e Evaluation) Cell { return e.Cell })
 }
 
 // Settings lists the settings.
 func (r *Result) Settings() []Setting {
-	return distinct(r.Evaluations, func(e *Evaluation) Setting { return e.Setting })
+	return distinct.Of(r.Evaluations, func(e Evaluation) Setting { return e.Setting })
 }
 
 // Policies lists the policies' names.
 func (r *Result) Policies() []string {
-	return distinct(r.Evaluations, func(e *Evaluation) string { return e.Policy })
+	return distinct.Of(r.Evaluations, func(e Evaluation) string { return e.Policy })
 }
 
 // Find returns one policy's evaluation in one case.

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/agentdyn/agentdyn/internal/distinct"
 	"github.com/agentdyn/agentdyn/internal/input"
 	"github.com/agentdyn/agentdyn/pkg/data"
 	"github.com/agentdyn/agentdyn/pkg/provenance"
@@ -145,7 +146,7 @@ func Judge(dataset *data.Dataset, c Claim) (*Verdict, error) {
 		return nil, input.Errorf("this data cannot test policy %q in the %s setting; choose another. %q", c.Policy.Name(), c.Setting, v.Study.Warnings())
 	}
 	v.Warnings = v.Study.Warnings()
-	v.rule(distinct(dataset.Episodes, cellOf))
+	v.rule(distinct.Of(dataset.Episodes, func(e data.Episode) Cell { return cellOf(&e) }))
 	return v, nil
 }
 

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/agentdyn/agentdyn/internal/distinct"
 )
 
 // doubt is something that was skipped or is unsafe in one case.
@@ -41,7 +43,7 @@ func (r *Result) Warnings() []string {
 			doubts = append(doubts, doubt{e.Case, e.Policy, extrapolates})
 		}
 	}
-	for _, text := range distinct(doubts, func(d *doubt) string { return d.Text }) {
+	for _, text := range distinct.Of(doubts, func(d doubt) string { return d.Text }) {
 		same := slices.DeleteFunc(slices.Clone(doubts), func(d doubt) bool { return d.Text != text })
 		warnings = append(warnings, fmt.Sprintf("%s%s. Applies to %s.", strings.ToUpper(text[:1]), text[1:], where(same)))
 	}
@@ -51,17 +53,17 @@ func (r *Result) Warnings() []string {
 // where says where some doubts apply.
 func where(doubts []doubt) string {
 	var parts []string
-	if policies := distinct(doubts, func(d *doubt) string { return d.Policy }); policies[0] != "" {
+	if policies := distinct.Of(doubts, func(d doubt) string { return d.Policy }); policies[0] != "" {
 		parts = append(parts, strings.Join(policies, ", "))
 	}
-	settings := distinct(doubts, func(d *doubt) string { return string(d.Setting) })
+	settings := distinct.Of(doubts, func(d doubt) string { return string(d.Setting) })
 	parts = append(parts, "setting "+strings.Join(settings, " and "))
-	if cells := distinct(doubts, func(d *doubt) Cell { return d.Cell }); len(cells) == 1 {
+	if cells := distinct.Of(doubts, func(d doubt) Cell { return d.Cell }); len(cells) == 1 {
 		parts = append(parts, cells[0].String())
 	} else {
 		parts = append(parts, fmt.Sprintf("%d cells", len(cells)))
 	}
-	if seeds := distinct(doubts, func(d *doubt) int64 { return d.Seed }); len(seeds) > 1 {
+	if seeds := distinct.Of(doubts, func(d doubt) int64 { return d.Seed }); len(seeds) > 1 {
 		parts = append(parts, fmt.Sprintf("%d splits", len(seeds)))
 	}
 	return strings.Join(parts, "; ")

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/agentdyn/agentdyn/internal/chart"
+	"github.com/agentdyn/agentdyn/internal/distinct"
 	"github.com/agentdyn/agentdyn/internal/input"
 	"github.com/agentdyn/agentdyn/pkg/stats/ed50"
 	"github.com/agentdyn/agentdyn/pkg/study/dose"
@@ -41,7 +42,7 @@ func Barriers(fits ...dose.Fit) viz.Figure {
 		marks = append(marks, text)
 	}
 	title := "Dose at which half respond"
-	if len(distinct(fits, func(f dose.Fit) dose.Endpoint { return f.Endpoint })) == 1 && fits[0].Endpoint != "" {
+	if len(distinct.Of(fits, func(f dose.Fit) dose.Endpoint { return f.Endpoint })) == 1 && fits[0].Endpoint != "" {
 		title += ": " + endpointName(fits[0].Endpoint)
 	}
 	return viz.New(chart.Figure{

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/agentdyn/agentdyn/internal/chart"
+	"github.com/agentdyn/agentdyn/internal/distinct"
 	"github.com/agentdyn/agentdyn/internal/input"
 	"github.com/agentdyn/agentdyn/internal/sources"
 	"github.com/agentdyn/agentdyn/pkg/provenance"
@@ -25,19 +26,9 @@ var endpointNames = map[dose.Endpoint]string{
 
 func endpointName(e dose.Endpoint) string { return cmp.Or(endpointNames[e], string(e)) }
 
-// distinct lists the values of a key, in order of first appearance.
-func distinct[T any, K comparable](items []T, key func(T) K) (keys []K) {
-	for _, item := range items {
-		if k := key(item); !slices.Contains(keys, k) {
-			keys = append(keys, k)
-		}
-	}
-	return keys
-}
-
 // namer names an item by those of its parts that differ between the items.
 func namer[T any](items []T, parts ...func(T) string) func(T) string {
-	parts = slices.DeleteFunc(parts, func(part func(T) string) bool { return len(distinct(items, part)) < 2 })
+	parts = slices.DeleteFunc(parts, func(part func(T) string) bool { return len(distinct.Of(items, part)) < 2 })
 	return func(item T) string {
 		var words []string
 		for _, part := range parts {
@@ -51,12 +42,12 @@ func namer[T any](items []T, parts ...func(T) string) func(T) string {
 
 // mixedSource names every source of the rates, and is synthetic if any is.
 func mixedSource(rates dose.Rates) provenance.Source {
-	return sources.Join(distinct(rates, func(r dose.Rate) provenance.Source { return r.Source })...)
+	return sources.Join(distinct.Of(rates, func(r dose.Rate) provenance.Source { return r.Source })...)
 }
 
 // span writes the range of a number over the rates: "5", or "5 to 10".
 func span(rates dose.Rates, number func(dose.Rate) int) string {
-	values := distinct(rates, number)
+	values := distinct.Of(rates, number)
 	if len(values) == 1 {
 		return fmt.Sprint(values[0])
 	}
@@ -74,7 +65,7 @@ func note(rates dose.Rates) string {
 	if slices.ContainsFunc(rates, func(r dose.Rate) bool { return r.Dose == 0 }) {
 		text += " Dose 0 is the controls' own rate (for raw switching, the floor)."
 	}
-	if partitions := distinct(rates, func(r dose.Rate) string { return r.Partition }); len(partitions) == 1 && partitions[0] != "" {
+	if partitions := distinct.Of(rates, func(r dose.Rate) string { return r.Partition }); len(partitions) == 1 && partitions[0] != "" {
 		text += " Basins: " + partitions[0] + "."
 	}
 	return text
@@ -82,7 +73,7 @@ func note(rates dose.Rates) string {
 
 func doseAxis(rates dose.Rates) chart.Axis {
 	axis := chart.Axis{Label: "dose", Log: true}
-	if doses := distinct(rates, func(r dose.Rate) float64 { return r.Dose }); len(doses) <= 6 {
+	if doses := distinct.Of(rates, func(r dose.Rate) float64 { return r.Dose }); len(doses) <= 6 {
 		axis.Ticks = slices.Sorted(slices.Values(doses))
 	}
 	if rates[0].Condition != "" {
@@ -131,7 +122,7 @@ func Response(fits ...dose.Fit) viz.Figure {
 	}
 	name := fitNamer(fits)
 	f := chart.Figure{Title: "Dose response", Note: note(rates), Source: mixedSource(rates), ShareX: true, ShareY: true, Cols: min(len(fits), 2)}
-	if len(distinct(fits, func(f dose.Fit) dose.Endpoint { return f.Endpoint })) == 1 && fits[0].Endpoint != "" {
+	if len(distinct.Of(fits, func(f dose.Fit) dose.Endpoint { return f.Endpoint })) == 1 && fits[0].Endpoint != "" {
 		f.Title += ": " + endpointName(fits[0].Endpoint)
 	}
 	for _, fit := range fits {
@@ -219,11 +210,11 @@ func Rates(title string, fits ...dose.Fit) viz.Figure {
 	experiment, series := func(f dose.Fit) string { return f.Experiment }, func(f dose.Fit) string { return f.Series }
 	panel, partition := func(f dose.Fit) string { return endpointName(f.Endpoint) }, func(f dose.Fit) string { return f.Partition }
 	name := namer(fits, experiment, series, partition)
-	if len(distinct(fits, panel)) == 1 && len(distinct(fits, experiment)) > 1 && len(distinct(fits, series)) > 1 {
+	if len(distinct.Of(fits, panel)) == 1 && len(distinct.Of(fits, experiment)) > 1 && len(distinct.Of(fits, series)) > 1 {
 		panel, name = experiment, namer(fits, series, partition)
 	}
-	f, names := chart.Figure{Title: title, Note: note(rates), Source: mixedSource(rates), ShareX: true, ShareY: true}, distinct(fits, name)
-	for _, heading := range distinct(fits, panel) {
+	f, names := chart.Figure{Title: title, Note: note(rates), Source: mixedSource(rates), ShareX: true, ShareY: true}, distinct.Of(fits, name)
+	for _, heading := range distinct.Of(fits, panel) {
 		p := chart.Panel{Title: heading, X: doseAxis(rates), Y: rateAxis(rates), Marks: []chart.Mark{chart.HLine{Y: 0.5}}}
 		for _, fit := range fits {
 			if panel(fit) != heading {

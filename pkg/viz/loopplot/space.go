@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/agentdyn/agentdyn/internal/chart"
+	"github.com/agentdyn/agentdyn/internal/distinct"
 	"github.com/agentdyn/agentdyn/internal/input"
 	"github.com/agentdyn/agentdyn/pkg/sim/loop"
 	"github.com/agentdyn/agentdyn/pkg/study/dose"
@@ -41,7 +42,7 @@ func Paths(r *dose.Result, conditions ...string) viz.Figure {
 	if r == nil || r.Basis == nil || len(r.Basis.Components) < 2 {
 		return viz.Failed(input.Errorf("loopplot: paths need a result whose basis has two or more components; analyse with embeddings, not Options.Label"))
 	}
-	all := slices.DeleteFunc(distinct(r.Paths, func(p dose.Path) string { return p.Condition }), func(name string) bool {
+	all := slices.DeleteFunc(distinct.Of(r.Paths, func(p dose.Path) string { return p.Condition }), func(name string) bool {
 		return name == loop.ControlFork && !slices.Contains(conditions, name)
 	})
 	conditions, err := choose(conditions, all)
@@ -99,7 +100,7 @@ func Landscape(l *dose.Landscape, conditions ...string) viz.Figure {
 	if l == nil {
 		return viz.Failed(input.Errorf("loopplot: no landscape to draw"))
 	}
-	all := distinct(l.Surfaces, func(s dose.Surface) string { return s.Condition })
+	all := distinct.Of(l.Surfaces, func(s dose.Surface) string { return s.Condition })
 	conditions, err := choose(conditions, all)
 	if err != nil {
 		return viz.Failed(err)

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/agentdyn/agentdyn/internal/chart"
+	"github.com/agentdyn/agentdyn/internal/distinct"
 	"github.com/agentdyn/agentdyn/internal/input"
 	"github.com/agentdyn/agentdyn/pkg/study/fidelity"
 	"github.com/agentdyn/agentdyn/pkg/study/transfer"
@@ -15,15 +16,6 @@ import (
 )
 
 var errEmpty = input.Errorf("there is nothing to draw; check the study's warnings")
-
-func distinct[E any](items []E, key func(E) string) (values []string) {
-	for _, item := range items {
-		if !slices.Contains(values, key(item)) {
-			values = append(values, key(item))
-		}
-	}
-	return values
-}
 
 func where[E any](items []E, key func(E) string, value string) []E {
 	return slices.DeleteFunc(slices.Clone(items), func(item E) bool { return key(item) != value })
@@ -61,8 +53,8 @@ func Scores(r *transfer.Result) viz.Figure {
 		questions = fmt.Sprintf("%d to %d", fewest, most)
 	}
 	f.Note = fmt.Sprintf("Lower is better. Means over test questions (%s), %d rollouts an episode. The paired contrasts give the uncertainty.", questions, r.Draws)
-	targets := distinct(r.Scores, targetOf)
-	for _, model := range distinct(r.Scores, modelOf) {
+	targets := distinct.Of(r.Scores, targetOf)
+	for _, model := range distinct.Of(r.Scores, modelOf) {
 		scores := where(r.Scores, modelOf, model)
 		if !afterPrefix(r) {
 			f.Panels = append(f.Panels, dots(model, scores, targets, headline(r))...)
@@ -77,7 +69,7 @@ func Scores(r *transfer.Result) viz.Figure {
 
 // dots makes a panel per metric, with a row per policy and a series per target.
 func dots(title string, scores []transfer.Score, targets []string, metrics []fidelity.Metric) (panels []chart.Panel) {
-	policies := distinct(scores, policyOf)
+	policies := distinct.Of(scores, policyOf)
 	for _, m := range metrics {
 		panel := chart.Panel{Title: title, X: chart.Axis{Label: string(m)}, Y: chart.Axis{Categories: policies}, Marks: []chart.Mark{chart.VLine{}}}
 		for k, target := range targets {
@@ -118,7 +110,7 @@ func Effects(d *transfer.Diagnostic) viz.Figure {
 	}
 	quantityOf := func(e transfer.Effect) string { return e.Quantity }
 	panel, most := chart.Panel{X: chart.Axis{Label: "mean over questions"}, Marks: []chart.Mark{chart.VLine{}}}, 0
-	for k, quantity := range distinct(d.Effects, quantityOf) {
+	for k, quantity := range distinct.Of(d.Effects, quantityOf) {
 		forest := chart.Forest{Label: quantity, Style: chart.Series(k)}
 		for _, e := range where(d.Effects, quantityOf, quantity) {
 			forest.Rows = append(forest.Rows, chart.Estimate{Row: e.Group, Value: e.Value, Lo: e.Lo, Hi: e.Hi, Resolved: e.Excludes(0)})

@@ -3,6 +3,7 @@ package transferplot
 import (
 	"errors"
 
+	"github.com/agentdyn/agentdyn/internal/distinct"
 	"github.com/agentdyn/agentdyn/pkg/provenance"
 	"github.com/agentdyn/agentdyn/pkg/study/fidelity"
 	"github.com/agentdyn/agentdyn/pkg/study/prospective"
@@ -32,7 +33,7 @@ func addScores(page *viz.Report, r *transfer.Result) {
 
 // addForests draws a figure per model, so that none has too many rows.
 func addForests(page *viz.Report, cs *fidelity.Contrasts) {
-	for _, model := range distinct(cs.Rows, func(c fidelity.Contrast) string { return c.Model }) {
+	for _, model := range distinct.Of(cs.Rows, func(c fidelity.Contrast) string { return c.Model }) {
 		if f := societyplot.Forest(cs.Where(func(c fidelity.Contrast) bool { return c.Model == model })); f.Err() == nil { // the table has them all
 			page.Figure(f)
 		}
